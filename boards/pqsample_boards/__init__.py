@@ -1,0 +1,1 @@
+"""Boards, images, the build flow and the simulated board."""

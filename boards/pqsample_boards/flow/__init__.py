@@ -1,0 +1,1 @@
+"""The open Artix-7 flow: Verilog in, a checked bitstream out."""

@@ -1,0 +1,30 @@
+"""What the flow takes: one Verilog text, and how it meets a package."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Pin:
+    """One bit of a top-level port, such as ``eth_rx_data[2]``, on a package pin."""
+
+    port: str
+    site: str
+    iostandard: str
+    slew: str | None = None
+
+
+@dataclass(frozen=True)
+class Design:
+    """A top module that needs no other file.
+
+    ``clocks`` maps each clock's net (an input port, or a wire that a PLL drives) to its frequency in
+    hertz; the system clock comes first. ``phy_clocks`` names those that an Ethernet PHY drives.
+    """
+
+    top: str
+    verilog: str
+    part: str
+    pins: tuple[Pin, ...]
+    clocks: Mapping[str, int]
+    phy_clocks: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Sampler cores, generators and the SoC around them, as LiteX stream modules."""

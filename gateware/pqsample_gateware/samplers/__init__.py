@@ -1,0 +1,1 @@
+"""Samplers: random words in, samples out."""
