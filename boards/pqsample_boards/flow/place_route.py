@@ -1,0 +1,39 @@
+"""Placing and routing with either nextpnr."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .netlist import Netlist
+from .run import run_tool
+from .tools import Toolchain
+
+_SECONDS = 2 * 3600
+
+
+@dataclass(frozen=True)
+class Routed:
+    """What nextpnr wrote: the configuration, the placed and routed netlist (JSON), and its log."""
+
+    fasm: str
+    netlist: str
+    log: str
+
+
+def place_and_route(
+    netlist: Netlist, xdc: str, part: str, folder: Path, toolchain: Toolchain, seed: int
+) -> Routed:
+    """Run nextpnr in ``folder``. A missed clock is not an error here: `check_timing` explains it better."""
+    command: list[str | Path] = [toolchain.nextpnr, "--json", "netlist.json", "--write", "routed.json"]
+    command += ["--seed", str(seed), "--timing-allow-fail"]
+    settings = {}
+    if toolchain.name == "mainline":
+        command += ["--device", part, "-o", "xdc=design.xdc", "-o", "fasm=nextpnr.fasm"]
+        # Keccak's wiring does not route in reasonable time with the default placer and router weights.
+        command += ["--placer", "static"]
+        settings["router2/estimateWeight"] = "2.0"
+    else:
+        command += ["--chipdb", toolchain.chipdb(part), "--xdc", "design.xdc", "--fasm", "nextpnr.fasm"]
+    (folder / "netlist.json").write_text(netlist.to_json(settings))
+    (folder / "design.xdc").write_text(xdc)
+    log = run_tool(command, folder / "nextpnr.log", seconds=_SECONDS)
+    return Routed((folder / "nextpnr.fasm").read_text(), (folder / "routed.json").read_text(), log)

@@ -1,0 +1,112 @@
+"""Verilog to a netlist of the allowed primitives, with Yosys."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from pqsample_gateware.spec.errors import InputError
+
+from .luts import merge_lut_inputs
+from .netlist import Bit, Netlist
+from .primitives import check_primitives
+from .run import run_tool
+from .tools import Toolchain
+
+_SECONDS = 3600
+
+# Shift registers and LUT RAMs lose their initial contents in nextpnr. Clock buffers are added later.
+_OPTIONS = "-family xc7 -flatten -abc9 -nodsp -nosrl -nolutram -noclkbuf"
+
+_SCRIPT = """\
+read_verilog design.v
+{synth} -run begin:prepare
+{keep}
+{synth} -run prepare:map_dsp
+
+# Only a product whose register is marked use_dsp gets a DSP, and only that register moves into it.
+select -set products a:use_dsp=yes %a %ci1:+$dff,$dffe[Q] %ci1:+[D] %a %ci1:+$mul[Y] t:$mul %i
+techmap -map dsp_map.v @products
+opt_clean
+xilinx_dsp t:DSP48E1 %co2:+[P,D]
+
+{synth} -run coarse:map_memory
+memory_libmap -logic-cost-rom 0.015625 -lib block_ram.txt
+techmap -map +/xilinx/brams_xc6v_map.v
+{synth} -run map_ffram:
+delete t:$scopeinfo
+setundef -zero -undriven
+opt_clean
+check -assert
+write_json yosys.json
+"""
+
+
+@dataclass(frozen=True)
+class Synthesis:
+    """A netlist, and what it needs: ``luts``, ``flip_flops``, ``block_rams`` (of 36 kbit) and ``dsps``."""
+
+    netlist: Netlist
+    resources: dict[str, int]
+
+
+def synthesize(
+    verilog: str,
+    top: str,
+    folder: Path,
+    toolchain: Toolchain,
+    *,
+    io_buffers: bool = False,
+    keep: Sequence[str] = (),
+) -> Synthesis:
+    """Synthesize ``top`` in ``folder``; by default as a core alone. The wires in ``keep`` survive by name."""
+    for name in (top, *keep):
+        if not re.fullmatch(r"[A-Za-z_]\w*", name):
+            raise InputError(f"{name!r} is not a plain Verilog name; use letters, digits and underscores")
+    folder = folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "design.v").write_text(verilog, encoding="utf-8")
+    for name in ("block_ram.txt", "dsp_map.v"):
+        (folder / name).write_bytes(files(__package__).joinpath("yosys", name).read_bytes())
+    script = _SCRIPT.format(
+        synth=f"synth_xilinx -top {top} {_OPTIONS}" + ("" if io_buffers else " -noiopad"),
+        keep="\n".join(f"setattr -set keep 1 {top}/w:{name}" for name in keep),
+    )
+    (folder / "synthesis.ys").write_text(script)
+    run_tool([toolchain.yosys, "-s", "synthesis.ys"], folder / "yosys.log", seconds=_SECONDS)
+
+    netlist = Netlist.from_json((folder / "yosys.json").read_text(encoding="utf-8"), top)
+    merge_lut_inputs(netlist)
+    check_primitives(netlist)
+    return Synthesis(netlist, count_resources(netlist))
+
+
+def count_resources(netlist: Netlist) -> dict[str, int]:
+    """What ``netlist`` needs before placement, where two small LUTs may yet come to share a site."""
+    types = Counter(cell.type for cell in netlist.cells)
+    return {
+        "luts": sum(cell.is_lut for cell in netlist.cells) + _pass_through_luts(netlist),
+        "flip_flops": sum(cell.is_flip_flop for cell in netlist.cells),
+        "block_rams": (types["RAMB18E1"] + 1) // 2,
+        "dsps": types["DSP48E1"],
+    }
+
+
+def _pass_through_luts(netlist: Netlist) -> int:
+    """LUTs that the netlist does not show.
+
+    A carry stage's S and a MUXF7's data inputs come only from the LUT beside them, so any other signal
+    takes up that LUT just to pass through, and one LUT can serve only one such pin.
+    """
+    used = netlist.loads().keys() | {bit for port in netlist.ports.values() for bit in port.bits}
+    pins: list[Bit] = []
+    for cell in netlist.cells:
+        if cell.type == "MUXF7":
+            pins += cell.inputs["I0"] + cell.inputs["I1"]
+        elif cell.type == "CARRY4":
+            stages = [i + 1 for bits in cell.outputs.values() for i, bit in enumerate(bits) if bit in used]
+            pins += cell.inputs["S"][: max(stages, default=0)]
+    from_luts = {cell.outputs["O"][0] for cell in netlist.cells if cell.is_lut}
+    return len(pins) - len(from_luts.intersection(pins))
