@@ -1,0 +1,34 @@
+"""The mixes of cores that have a name."""
+
+from dataclasses import dataclass
+
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import InputError
+
+
+@dataclass(frozen=True)
+class Image:
+    name: str
+    cores: tuple[Core, ...]
+
+
+CDT = Core("cdt", {"sigma": "3.33", "precision": 64, "lanes": 1})
+
+DEFAULT_IMAGE = Image("default", (CDT,))
+
+IMAGES = {image.name: image for image in [DEFAULT_IMAGE]}
+
+
+def find_image(name: str) -> Image:
+    if name not in IMAGES:
+        raise InputError(f"there is no image {name!r}; choose from {', '.join(IMAGES)}")
+    return IMAGES[name]
+
+
+def image_with(core: Core) -> Image | None:
+    """The first named image that holds ``core``."""
+    return next((image for image in IMAGES.values() if core in image.cores), None)
+
+
+def custom_image(*cores: Core) -> Image:
+    return Image("custom", cores)

@@ -1,0 +1,95 @@
+"""Compile Verilog and a C++ harness with Verilator, once for each content."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from filelock import FileLock
+
+from pqsample_gateware.spec.errors import ToolError
+
+from ..cache import cache_folder
+from ..packages import require
+
+OLDEST = (5, 6)
+TIME_LIMIT_SECONDS = 1800
+PRODUCT = "simulation"
+
+# Migen's Verilog is correct but not tidy: it mixes widths, and has `<=` in combinational blocks.
+_QUIET = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-COMBDLY", "-Wno-INITIALDLY", "-Wno-UNOPTFLAT"]
+_FAST = ["-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-timing"]
+
+
+def version() -> tuple[int, int]:
+    """The installed Verilator's version, if it is recent enough."""
+    answer = subprocess.run([require("verilator"), "--version"], capture_output=True, text=True, check=False)
+    found = re.search(r"Verilator (\d+)\.(\d+)", answer.stdout)
+    if not found:
+        raise ToolError("`verilator --version` gives no version; install Verilator again")
+    if (int(found[1]), int(found[2])) < OLDEST:
+        raise ToolError(f"{found[0]} is too old; install 5.006 or later")
+    return int(found[1]), int(found[2])
+
+
+def compile_model(
+    top: str, files: Mapping[str, str], options: Sequence[str] = (), optimize: str = "-O2"
+) -> Path:
+    """Build ``files`` (name to text: .v, .cpp and .h) around the class ``Vtop``; return the product."""
+    key = hashlib.sha256(repr((top, sorted(files.items()), options, optimize)).encode()).hexdigest()[:24]
+    product = cache_folder() / "models" / key
+    if product.exists():
+        return product
+    version()
+    require("make")
+    require("g++")
+    try:
+        product.parent.mkdir(parents=True, exist_ok=True)
+        # Make cannot work in a path with a space, which the cache may have.
+        with FileLock(f"{product}.lock"), tempfile.TemporaryDirectory(prefix="pqsample-") as scratch:
+            if not product.exists():
+                _run(Path(scratch), top, files, [*options, "-MAKEFLAGS", f"OPT_FAST={optimize}"], product)
+    except OSError as error:
+        raise ToolError(
+            f"cannot compile into {product.parent}: {error.strerror}; set PQSAMPLE_CACHE to a writable folder"
+        ) from error
+    return product
+
+
+def _run(folder: Path, top: str, files: Mapping[str, str], options: Sequence[str], product: Path) -> None:
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    command = [
+        *("verilator", "--cc", "--exe", "--build", "-j", str(os.cpu_count() or 1)),
+        *("--top-module", top, "--prefix", "Vtop", "-o", PRODUCT, "-CFLAGS", "-std=c++17"),
+        *("-MAKEFLAGS", "OBJCACHE=" + ("ccache" if shutil.which("ccache") else "")),
+        *_QUIET,
+        *_FAST,
+        *options,
+        *(name for name in files if not name.endswith(".h")),
+    ]
+    # An outer make's settings, its job server above all, are not meant for this one.
+    environment = {name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MFLAGS")}
+    log = product.with_suffix(".log")
+    with log.open("w") as output:
+        try:
+            subprocess.run(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                timeout=TIME_LIMIT_SECONDS,
+                check=True,
+            )
+        except subprocess.SubprocessError as error:
+            raise ToolError(f"Verilator could not compile {top}; its output is in {log}") from error
+    log.unlink()
+    partial = product.with_suffix(".part")
+    shutil.copy(folder / "obj_dir" / PRODUCT, partial)
+    partial.replace(product)

@@ -1,0 +1,70 @@
+"""Small pieces that the cores share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from litex.gen import LiteXModule, Reduce
+from litex.soc.interconnect import stream
+from migen import READ_FIRST, Constant, If, Memory, Replicate
+from migen.fhdl.decorators import ModuleTransformer
+from migen.fhdl.tools import list_targets
+
+
+class WipedBy(ModuleTransformer):
+    """Return every register of a module to its initial value while ``wipe`` is high.
+
+    Migen's ``ResetInserter`` skips reset-less registers, and LiteX keeps stream data in those.
+    Memories are left alone: their owner clears them.
+    """
+
+    def __init__(self, wipe: Any) -> None:
+        self.wipe = wipe
+
+    def transform_fragment(self, _module: Any, fragment: Any) -> None:
+        for statements in fragment.sync.values():
+            registers = sorted(list_targets(statements), key=lambda signal: signal.duid)
+            statements.append(If(self.wipe, [register.eq(register.reset) for register in registers]))
+
+
+class Ram(LiteXModule):
+    """A block RAM in the one mode that the open tools build reliably.
+
+    Ports:   ``write`` (``adr``, ``dat_w``, ``we``) and ``read`` (``adr``, ``re``, ``dat_r``).
+    Latency: 1 cycle from ``re``; a read of the address being written gives the old word.
+    """
+
+    def __init__(self, width: int, depth: int) -> None:
+        self.memory = Memory(width, depth, name="ram")
+        self.write = self.memory.get_port(write_capable=True, mode=READ_FIRST)
+        self.read = self.memory.get_port(has_re=True, mode=READ_FIRST)
+
+
+class Rom(LiteXModule):
+    """Constants behind ``read`` (``adr``, ``re``, ``dat_r``), 1 cycle from ``re``."""
+
+    def __init__(self, width: int, words: Iterable[int]) -> None:
+        contents = list(words)
+        depth = 1 << max(1, (len(contents) - 1).bit_length())
+        self.memory = Memory(width, depth, init=contents + [0] * (depth - len(contents)), name="rom")
+        self.read = self.memory.get_port(has_re=True, mode=READ_FIRST)
+
+
+def skid_buffer(layout: Any) -> stream.Buffer:
+    """One cycle of latency at full rate, with no combinational path through it in either direction."""
+    return stream.Buffer(layout, pipe_valid=True, pipe_ready=True)
+
+
+def moves(endpoint: stream.Endpoint) -> Any:
+    """High in the cycles in which a stream hands over a word."""
+    return endpoint.valid & endpoint.ready
+
+
+def any_of(terms: Iterable[Any]) -> Any:
+    """Bitwise OR, and 0 of nothing."""
+    listed = list(terms)
+    return Reduce("OR", listed) if listed else Constant(0)
+
+
+def one_hot_mux(choices: Iterable[tuple[Any, Any]]) -> Any:
+    """The unsigned value whose condition holds, or 0. At most one condition may hold."""
+    return any_of(Replicate(chosen, len(value)) & value for chosen, value in choices)

@@ -1,0 +1,90 @@
+"""The one interface through which every core meets the SoC."""
+
+from collections.abc import Collection
+from importlib import import_module
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import Signal
+
+from .spec.cores import Core
+from .spec.modes import MODE_BITS, SPONGES, Mode
+
+WORD = [("data", 64)]
+
+# Little-endian bytes, up to a word marked `last`. Only that word has a `size`, 0 to 8, and its
+# bytes past the size are zero.
+MESSAGE = [("data", 64), ("size", 4)]
+
+WIPE_CYCLES = 8
+
+
+class GeneratorPort:
+    """An engine's line to the generators.
+
+    ``mode``, ``domain`` (out): steady from a message's first word until the next restart.
+    ``message`` (out):  the seed, with whatever the scheme appends.
+    ``random`` (in):    the generator's bytes, little-endian, 64 bits for each lane.
+    ``restart`` (out):  one cycle high forgets the message; from the next cycle ``random`` offers
+                        no old word and a new message may start. A job's first message needs none.
+
+    In ``Mode.STREAM`` messages and restarts are ignored, and the host's words run on.
+    """
+
+    def __init__(self, lanes: int = 1) -> None:
+        self.lanes = lanes
+        self.mode = Signal(MODE_BITS)
+        self.domain = Signal(16)
+        self.restart = Signal()
+        self.message = stream.Endpoint(MESSAGE)
+        self.random = stream.Endpoint([("data", 64 * lanes)])
+
+
+class Engine(LiteXModule):
+    """Base of every core that runs jobs.
+
+    ``mode``, ``domain``, ``arguments`` (in): the job's settings, steady from its first seed word.
+    ``seed`` (in):      a message, empty if the job has no seed. Its first word starts the job.
+    ``data`` (in):      the job's other input, offered once the seed is taken; ``last`` ends it.
+    ``generator``:      see ``GeneratorPort``.
+    ``source`` (out):   beats of ``count`` samples, 1 to ``slots``, each ``width`` bits, the first in
+                        the low bits. ``last`` marks the end of a finite output.
+    ``clearing`` (out): holds back the next job while the engine clears its memories.
+
+    The job ends at ``last`` or at the number of samples that it asked for. Then, and on an abort,
+    every register is held at its initial value for at least ``WIPE_CYCLES``. An engine with secrets in
+    a memory starts in a state that clears it. No stream is valid or ready for an engine outside its job.
+    """
+
+    # What an image must hold for this engine; Mode.STREAM is always there.
+    modes: Collection[Mode] = SPONGES.keys()
+
+    def __init__(self, width: int, *, signed: bool, slots: int = 1, lanes: int = 1) -> None:
+        if not 1 <= width <= 32:
+            raise ValueError(f"a sample must have 1 to 32 bits, got {width}")
+        self.width = width
+        self.signed = signed
+        self.slots = slots
+        self.mode = Signal(MODE_BITS)
+        self.domain = Signal(16)
+        self.arguments = Signal(64)
+        self.seed = stream.Endpoint(MESSAGE)
+        self.data = stream.Endpoint(WORD)
+        self.generator = GeneratorPort(lanes)
+        self.source = stream.Endpoint([("data", width * slots), ("count", slots.bit_length())])
+        self.clearing = Signal()
+
+    def seed_generator(self) -> None:
+        """Give the seed, as it is, to the generator that the job chose."""
+        self.comb += [
+            self.generator.mode.eq(self.mode),
+            self.generator.domain.eq(self.domain),
+            self.seed.connect(self.generator.message),
+        ]
+
+
+def make_engine(core: Core) -> Engine:
+    """Build a core: ``cdt-sort`` is ``engine(**parameters)`` in ``samplers/cdt_sort.py``."""
+    module = import_module(f"{__package__}.samplers.{core.name.replace('-', '_')}")
+    engine: Engine = module.engine(**core.parameters)
+    return engine

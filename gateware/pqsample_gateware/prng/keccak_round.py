@@ -1,0 +1,54 @@
+"""One round of Keccak-f[1600] (FIPS 202, section 3), on 25 lanes indexed x + 5y."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from litex.gen import LiteXModule, Reduce
+from migen import Cat, Signal
+
+ROUNDS = 24
+
+
+def _round_constants() -> list[int]:
+    constants, register = [], 1
+    for _ in range(ROUNDS):
+        constant = 0
+        for j in range(7):
+            constant |= (register & 1) << (2**j - 1)
+            register = register << 1 ^ (0x171 if register & 0x80 else 0)
+        constants.append(constant)
+    return constants
+
+
+def _rotations() -> dict[tuple[int, int], int]:
+    rotations, x, y = {(0, 0): 0}, 1, 0
+    for step in range(24):
+        rotations[x, y] = (step + 1) * (step + 2) // 2 % 64
+        x, y = y, (2 * x + 3 * y) % 5
+    return rotations
+
+
+ROUND_CONSTANTS = _round_constants()
+
+
+def _rotate(lane: Signal, places: int) -> Any:
+    return Cat(lane[64 - places :], lane[: 64 - places]) if places else lane
+
+
+class KeccakRound(LiteXModule):
+    """``result`` is the round function of ``state`` and ``constant``, combinationally."""
+
+    def __init__(self, state: Sequence[Signal], constant: Signal) -> None:
+        parity = [Signal(64, name=f"parity{x}") for x in range(5)]
+        self.comb += [parity[x].eq(Reduce("XOR", list(state[x::5]))) for x in range(5)]
+
+        moved = {}
+        for (x, y), places in _rotations().items():
+            mixed = Signal(64, name=f"theta{x}{y}")
+            self.comb += mixed.eq(state[x + 5 * y] ^ parity[x - 1] ^ _rotate(parity[(x + 1) % 5], 1))
+            moved[y, (2 * x + 3 * y) % 5] = _rotate(mixed, places)
+
+        self.result = [
+            moved[x, y] ^ (~moved[(x + 1) % 5, y] & moved[(x + 2) % 5, y]) for y in range(5) for x in range(5)
+        ]
+        self.result[0] ^= constant

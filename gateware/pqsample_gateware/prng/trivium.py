@@ -1,0 +1,70 @@
+"""The Trivium stream cipher, 64 steps a cycle."""
+
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import Cat, If, Signal
+
+from ..blocks import moves
+from ..engine import MESSAGE
+
+WARM_UP_CYCLES = 1152 // 64
+
+
+class Trivium(LiteXModule):
+    """Load a key, then give keystream without end. Reset it for the next key.
+
+    Ports:      ``sink`` (in): a ``MESSAGE`` of 10 bytes of key, then up to 10 of IV; missing bytes
+                are zero. ``source.data`` (out): 64 bits for each lane. Lane i has i as its IV's last
+                byte, so with several lanes the message must leave that byte zero.
+    Latency:    20 cycles from the message's last word to ``source.valid``.
+    Throughput: 64 bits a cycle a lane. No output depends combinationally on an input.
+    Leakage:    timing shows the message's length.
+    """
+
+    def __init__(self, lanes: int = 1) -> None:
+        if not 1 <= lanes <= 256:
+            raise ValueError(f"lanes must be in 1..256, got {lanes}")
+        self.sink = sink = stream.Endpoint(MESSAGE)
+        self.source = source = stream.Endpoint([("data", 64 * lanes)])
+
+        word_due = Signal(3, reset=1)  # one-hot
+        keyed = Signal()
+        warmed = Signal(max=WARM_UP_CYCLES + 1)
+        step = Signal()
+        self.comb += [sink.ready.eq(~keyed), step.eq(keyed & (~source.valid | source.ready))]
+        self.sync += [
+            If(moves(sink), word_due.eq(word_due << 1), keyed.eq(sink.last)),
+            If(keyed, If(warmed == WARM_UP_CYCLES, source.valid.eq(1)).Else(warmed.eq(warmed + 1))),
+        ]
+        self.comb += source.data.eq(Cat(self._lane(lane, step, word_due) for lane in range(lanes)))
+
+    def _lane(self, lane: int, step: Signal, word_due: Signal) -> Signal:
+        # Each register has its oldest cell in bit 0, so 64 steps of one tap are one slice, and the
+        # key and IV go in without being reversed.
+        a = Signal(93)
+        b = Signal(84, reset=lane << 76)
+        c = Signal(111, reset=0b111)
+        keystream = Signal(64)
+
+        def s(cell: int) -> Any:
+            """Cell s1 to s288 of the specification, over the next 64 steps."""
+            register, oldest = (a, 93) if cell <= 93 else (b, 177) if cell <= 177 else (c, 288)
+            return register[oldest - cell : oldest - cell + 64]
+
+        t1, t2, t3 = s(66) ^ s(93), s(162) ^ s(177), s(243) ^ s(288)
+        word = self.sink.data
+        self.sync += If(
+            step,
+            keystream.eq(t1 ^ t2 ^ t3),
+            a.eq(Cat(a[64:], t3 ^ (s(286) & s(287)) ^ s(69))),
+            b.eq(Cat(b[64:], t1 ^ (s(91) & s(92)) ^ s(171))),
+            c.eq(Cat(c[64:], t2 ^ (s(175) & s(176)) ^ s(264))),
+        ).Elif(
+            moves(self.sink),
+            If(word_due[0], a[13:77].eq(word)),
+            If(word_due[1], a[77:].eq(word[:16]), b[4:52].eq(word[16:])),
+            If(word_due[2], b[52:].eq(word[:32] | lane << 24)),
+        )
+        return keystream

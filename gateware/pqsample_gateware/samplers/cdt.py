@@ -1,0 +1,82 @@
+"""The fully pipelined Gaussian sampler."""
+
+from collections.abc import Sequence
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import Cat, If, Mux, Signal
+
+from ..engine import Engine
+from ..spec.gaussian import Gaussian
+from ..spec.modes import SPONGES, Mode
+from .search import search
+
+
+class Cdt(LiteXModule):
+    """Inversion sampling from a cumulative table.
+
+    Ports:      ``sink.data`` (in): ``precision`` random bits, the top one the sign.
+                ``source.data`` (out): a sample of ``width`` bits, in two's complement.
+    Latency:    5 cycles for up to 127 reachable rows, else 3 ceil(log2(rows + 1)) + 1.
+    Throughput: 1 sample a cycle; ``sink.ready`` depends combinationally on ``source.ready``.
+    Leakage:    none: no handshake depends on the data.
+    """
+
+    def __init__(self, table: Sequence[int], precision: int, width: int) -> None:
+        self.sink = sink = stream.Endpoint([("data", precision)])
+        self.source = source = stream.Endpoint([("data", width)])
+
+        self.search = magnitude = search(table, precision - 1)
+        self.latency = magnitude.latency + 1
+        valid = Signal(magnitude.latency)
+        negative = Signal(magnitude.latency)
+        self.comb += [
+            sink.ready.eq(~source.valid | source.ready),
+            magnitude.enable.eq(sink.ready),
+            magnitude.value.eq(sink.data),
+        ]
+        self.sync += If(
+            sink.ready,
+            valid.eq(Cat(sink.valid, valid)),
+            negative.eq(Cat(sink.data[-1], negative)),
+            source.valid.eq(valid[-1]),
+            source.data.eq(Mux(negative[-1], -magnitude.count, magnitude.count)),
+        )
+
+
+def regroup(bits: int) -> stream.Converter | stream.Gearbox:
+    """Cut a little-endian stream of 64-bit words into pieces of ``bits``."""
+    if bits % 64 and 64 % bits:
+        return stream.Gearbox(64, bits, msb_first=False)
+    return stream.Converter(64, bits)
+
+
+class CdtEngine(Engine):
+    """``lanes`` samplers in step, each on its own lane of the generator; a beat has a sample from each."""
+
+    modes = (*SPONGES, Mode.TRIVIUM)
+
+    def __init__(self, gaussian: Gaussian, lanes: int = 1) -> None:
+        super().__init__(gaussian.width, signed=True, slots=lanes, lanes=lanes)
+        self.seed_generator()
+        random = self.generator.random
+        cutters = [regroup(gaussian.precision) for _ in range(lanes)]
+        samplers = [Cdt(gaussian.table, gaussian.precision, gaussian.width) for _ in range(lanes)]
+        self.submodules += cutters, samplers
+        for lane, (cutter, sampler) in enumerate(zip(cutters, samplers, strict=True)):
+            self.comb += [
+                cutter.sink.valid.eq(random.valid),
+                cutter.sink.data.eq(random.data[64 * lane : 64 * lane + 64]),
+                cutter.source.connect(sampler.sink),
+                sampler.source.ready.eq(self.source.ready),
+            ]
+        self.comb += [
+            random.ready.eq(cutters[0].sink.ready),
+            self.source.valid.eq(samplers[0].source.valid),
+            self.source.data.eq(Cat(sampler.source.data for sampler in samplers)),
+            self.source.count.eq(lanes),
+        ]
+
+
+def engine(sigma: str, precision: int, lanes: int, tail: str | None = None) -> Engine:
+    return CdtEngine(Gaussian.parse(sigma, precision, tail), lanes)

@@ -1,0 +1,26 @@
+"""Every sampler, by name. The commands, the self-test and the device tests all start from here."""
+
+from importlib import import_module
+
+from pqsample_gateware.spec.errors import InputError
+
+from ..text import quoted
+from .base import Sampler
+
+# `cdt-sort` is the class `CdtSort` in `cdt_sort.py`.
+NAMES = [
+    "cdt",
+]
+
+
+def entry(name: str) -> type[Sampler]:
+    if name not in NAMES:
+        raise InputError(f"there is no sampler {quoted(name)}; choose from {', '.join(NAMES)}")
+    module = import_module(f"{__package__}.{name.replace('-', '_')}")
+    found: type[Sampler] = getattr(module, name.title().replace("-", ""))
+    return found
+
+
+def sampler(name: str, /, **parameters: object) -> Sampler:
+    """The named sampler with these parameters, given as text or as numbers, and defaults for the rest."""
+    return entry(name)(**parameters)

@@ -1,0 +1,74 @@
+"""What the host knows about a sampler."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar, Self
+
+import numpy as np
+
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.protocol import MAX_COUNT
+
+from ..distribution import Distribution
+from ..job import ByteSource, Job, KnownAnswer, Samples
+from .parameters import Parameter, read_parameters
+
+MODEL_CHUNK = 1 << 16  # samples that a model holds at a time, at most
+
+
+def chunk_sizes(count: int, chunk: int = MODEL_CHUNK) -> Iterator[int]:
+    return (min(chunk, count - start) for start in range(0, count, chunk))
+
+
+class Sampler(ABC):
+    """A catalogue entry with its parameters set. A constructor refuses impossible ones with ``InputError``."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    parameters: ClassVar[tuple[Parameter, ...]]
+
+    core: Core
+    seed_size: int = 32  # bytes of a seed that the host draws itself
+    fixed_count: int | None = None  # the length of one seed's output, where the scheme fixes it
+
+    def __init__(self, /, **given: object) -> None:
+        self.values = read_parameters(self.name, self.parameters, given)
+
+    @classmethod
+    def on(cls, core: Core) -> Self:
+        """A sampler that runs on a core found in a device."""
+        return cls(**core.parameters)
+
+    def count(self, asked: int | None, default: int) -> int:
+        """How many samples to take from one seed."""
+        if asked is None:
+            return self.fixed_count or default
+        most = self.fixed_count or MAX_COUNT
+        if not 1 <= asked <= most:
+            raise InputError(f"{self.name} gives 1 to {most:,} samples from a seed, not {asked:,}; change -n")
+        return asked
+
+    @abstractmethod
+    def job(self, randomness: bytes | ByteSource, count: int) -> Job:
+        """The job for a seed, or for a stream of random bytes. Refuses a seed that does not suit."""
+
+    @abstractmethod
+    def model(self, randomness: bytes | ByteSource, count: int) -> Iterator[Samples]:
+        """What that job must give, in pieces. Reads no more of a stream than the samples use."""
+
+    @abstractmethod
+    def distribution(self) -> Distribution:
+        """The distribution of a sample."""
+
+    @abstractmethod
+    def known_answers(self) -> Iterator[KnownAnswer]:
+        """A few short jobs that cover everything ``core`` can do, its rare cases included."""
+
+    def answer_for_seed(self, name: str, seed: bytes, count: int) -> KnownAnswer:
+        return KnownAnswer(name, self.job(seed, count), np.concatenate(list(self.model(seed, count))))
+
+    def answer_for_stream(self, name: str, stream: bytes, count: int) -> KnownAnswer:
+        expected = np.concatenate(list(self.model(io.BytesIO(stream), count)))
+        return KnownAnswer(name, self.job(io.BytesIO(stream), count), expected)

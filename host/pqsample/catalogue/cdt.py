@@ -1,0 +1,91 @@
+"""The catalogue entry of ``cdt``, and what the other samplers of a generic Gaussian share with it."""
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.gaussian import Gaussian
+
+from ..distribution import Distribution
+from ..job import ByteSource, Job, KnownAnswer, Samples
+from ..models.cdt import CdtModel
+from .base import MODEL_CHUNK, Sampler, chunk_sizes
+from .parameters import Parameter, decimal, integer
+from .prng import NAMES, Prng, prng_parameters
+
+MAX_LANES = 32
+BOUNDARY_ROWS = 128  # the self-test tries no more rows than this, evenly spread
+
+GAUSSIAN_PARAMETERS = (
+    Parameter("sigma", "3.33", decimal, "standard deviation"),
+    Parameter("precision", "64", integer(32, 256), "random bits a sample, a multiple of 32"),
+    Parameter("tail", None, decimal, "where the tail is cut, in sigmas (sqrt(2 precision ln 2))"),
+    *prng_parameters(),
+)
+
+
+def boundary_stream(table: Sequence[int], precision: int) -> bytes:
+    """Inputs on both sides of the table's rows and at both ends of the range, with changing signs."""
+    top = 1 << precision - 1
+    rows = [row for row in table[:: len(table) // BOUNDARY_ROWS + 1] if row < top]
+    inputs = [0, top, top - 1, 2 * top - 1]
+    inputs += [
+        (row - step) | top * ((number + step) % 2) for number, row in enumerate(rows) for step in (0, 1)
+    ]
+    return b"".join(value.to_bytes(precision // 8, "little") for value in inputs)
+
+
+class GaussianSampler(Sampler):
+    """Inversion of the table of sigma, precision and tail, on any generator."""
+
+    def __init__(self, /, **given: object) -> None:
+        super().__init__(**given)
+        values = self.values
+        self.gaussian = Gaussian(values["sigma"], values["precision"], values["tail"])
+        self.prng = Prng(values["prng"], values["nonce"], values.get("lanes", 1))
+        self.seed_size = self.prng.seed_size
+
+    def job(self, randomness: bytes | ByteSource, count: int) -> Job:
+        return self.prng.job(self.core, randomness, count)
+
+    def model(self, randomness: bytes | ByteSource, count: int) -> Iterator[Samples]:
+        sources = self.prng.sources(randomness)
+        model = CdtModel(self.gaussian.table, self.gaussian.precision)
+        lanes = len(sources)
+        for size in chunk_sizes(count, MODEL_CHUNK // lanes * lanes):
+            yield np.column_stack([model.draw(source, -(-size // lanes)) for source in sources]).ravel()[
+                :size
+            ]
+
+    def distribution(self) -> Distribution:
+        return Distribution.from_table(self.gaussian.table, self.gaussian.precision - 1)
+
+    def known_answers(self) -> Iterator[KnownAnswer]:
+        for name in NAMES if self.prng.lanes == 1 else ["trivium"]:
+            nonce = 0x1234 if Prng(name).takes_nonce else None
+            sampler = type(self)(**self.values | {"prng": name, "nonce": nonce})
+            yield sampler.answer_for_seed(name, bytes(range(1, sampler.seed_size + 1)), 100)
+        if self.prng.lanes == 1:
+            stream = boundary_stream(self.gaussian.table, self.gaussian.precision)
+            yield self.answer_for_stream(
+                "table boundaries", stream, 8 * len(stream) // self.gaussian.precision
+            )
+
+
+class Cdt(GaussianSampler):
+    name = "cdt"
+    summary = "discrete Gaussian, one sample a cycle a lane"
+    parameters: ClassVar = (
+        *GAUSSIAN_PARAMETERS,
+        Parameter("lanes", "1", integer(1, MAX_LANES), "samplers side by side; several need trivium"),
+    )
+
+    def __init__(self, /, **given: object) -> None:
+        super().__init__(**given)
+        self.core = Core(self.name, {**self.gaussian.parameters, "lanes": self.prng.lanes})
+
+    @classmethod
+    def on(cls, core: Core) -> Self:
+        return cls(**core.parameters, prng="trivium")

@@ -1,0 +1,1 @@
+"""Reference models, written from the algorithms. They check a device and never answer for one."""
