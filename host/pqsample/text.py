@@ -1,8 +1,58 @@
-"""Users' text inside our messages."""
+"""Users' text: read from their files, and quoted in our messages."""
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+from pqsample_gateware.spec.errors import InputError
 
 LONGEST_QUOTE = 48
+LONGEST_LINE = 1 << 20
 
 
 def quoted(text: str) -> str:
     """In quotes, on one line, with control characters spelled out, and cut if it is long."""
     return repr(text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 3] + "...")
+
+
+def file_name(path: str | Path) -> str:
+    return "standard input" if path == "-" else str(path)
+
+
+@contextmanager
+def open_input(path: str | Path) -> Iterator[io.BufferedReader]:
+    """A binary file, or standard input for ``-``."""
+    if path == "-":
+        yield cast(io.BufferedReader, sys.stdin.buffer)
+        return
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115 (only the opening is guarded)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    with file:
+        yield file
+
+
+def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    """Each line's number and text, from UTF-8 or from UTF-16 with its mark, with any line ending.
+
+    A byte that is not UTF-8 becomes U+FFFD: harmless in a comment, and refused in a value.
+    """
+    with open_input(path) as file:
+        wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8", errors="replace")
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+                if len(line) > LONGEST_LINE:
+                    raise InputError(
+                        f"{file_name(path)}, line {number}: over the limit of {LONGEST_LINE:,} characters;"
+                        " is this the right file?"
+                    )
+                # Joined files have a byte-order mark wherever one of them began.
+                yield number, line.rstrip("\n").lstrip("\ufeff")
+        finally:
+            text.detach()

@@ -5,6 +5,7 @@ Both take ``value`` in every cycle in which ``enable`` is high, and give ``count
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from litex.gen import LiteXModule
@@ -54,7 +55,7 @@ class PrefixSearch(Search):
     def __init__(self, table: Sequence[int], bits: int) -> None:
         super().__init__(table, bits)
         rows = sorted(set(table)) or [0]
-        fences = [shortest_between(low, high) for low, high in zip(rows, rows[1:], strict=False)]
+        fences = [shortest_between(low, high) for low, high in pairwise(rows)]
         passed = self.delayed(Cat(*(self._passes(fence) for fence in fences), Constant(0)))
         # Bit b of the number of fences passed is set from each odd multiple of 2^b to the next multiple.
         index = self.delayed(

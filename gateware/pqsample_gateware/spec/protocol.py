@@ -33,7 +33,7 @@ class Register(IntEnum):
     SIMULATED = 2  # the simulated board writes MAGIC here before it opens its ports
 
 
-POINTER_BITS = 16  # ring pointers count words since power-on, modulo 2**POINTER_BITS
+POINTER_BITS = 16  # ring pointers count words since the last abort, modulo 2**POINTER_BITS
 
 # Every frame starts with this, as it stood when the frame's first word was read.
 STATUS = Layout(
@@ -72,13 +72,19 @@ class Destination(IntEnum):
 COUNT_BITS = 44  # also the width of a histogram bin
 MAX_COUNT = 1 << COUNT_BITS - 1
 
-# In the input ring a job is this header, its seed (at least one word), and its data.
+# A position in the histogram. A sample wider than `bin` is binned by its top bits.
+BIN_BITS = 10
+BIN = Layout(half=1, bin=BIN_BITS, bank=8)
+
+# In the input ring a job is this header, its seed (at least one word, of which the last has
+# `last_size` bytes), and its data.
 JOB = Layout(
     engine=8,
     destination=4,
     mode=MODE_BITS,
     domain=16,
-    seed_bytes=32,
+    seed_words=28,
+    last_size=4,
     count=64,
     arguments=64,
     data_words=32,

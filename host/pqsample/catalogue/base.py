@@ -3,6 +3,7 @@
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
@@ -23,7 +24,7 @@ def chunk_sizes(count: int, chunk: int = MODEL_CHUNK) -> Iterator[int]:
 
 
 class Sampler(ABC):
-    """A catalogue entry with its parameters set. A constructor refuses impossible ones with ``InputError``."""
+    """A catalogue entry with its parameters set. A constructor refuses impossible ones."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
@@ -40,6 +41,10 @@ class Sampler(ABC):
     def on(cls, core: Core) -> Self:
         """A sampler that runs on a core found in a device."""
         return cls(**core.parameters)
+
+    def with_inputs(self, path: str | Path) -> Self:
+        """This sampler with a file's row of inputs for each sample."""
+        raise InputError(f"{self.name} has no inputs for each sample; drop --inputs")
 
     def count(self, asked: int | None, default: int) -> int:
         """How many samples to take from one seed."""
