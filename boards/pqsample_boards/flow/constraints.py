@@ -34,5 +34,6 @@ def write_xdc(design: Design, port_bits: Sequence[str], clock_nets: Mapping[str,
             if value
         ]
     for clock, net in clock_nets.items():
-        lines.append(f"create_clock -period {1e9 / design.clocks[clock]:.4f} [get_nets {{{net}}}]")
+        # openXC7's nextpnr silently ignores a net whose name is in braces.
+        lines.append(f"create_clock -period {1e9 / design.clocks[clock]:.4f} [get_nets {net}]")
     return "\n".join(lines) + "\n"

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -110,13 +111,21 @@ def pick_mirror(listing: str) -> str:
     return DEFAULT_MIRROR
 
 
+class _Source(NamedTuple):
+    """A suite of a Debian mirror, and the only keys that may have signed it."""
+
+    uri: str
+    suite: str
+    keyring: Path
+
+
 class _Apt:
     """An apt with the host's settings (proxies above all) but its own lists, cache and empty state."""
 
-    def __init__(self, folder: Path, source: str | None) -> None:
-        """Fetch the lists of ``source``, a line of sources.list, or else of the host's own sources."""
+    def __init__(self, folder: Path, source: _Source | None) -> None:
+        """Fetch the lists of ``source``, or else of the host's own sources."""
         self._folder = folder
-        for name in ("lists/partial", "archives/partial", "empty"):
+        for name in ("lists/partial", "archives/partial", "empty", "keys"):
             (folder / name).mkdir(parents=True)
         (folder / "status").touch()
         settings = {
@@ -135,7 +144,11 @@ class _Apt:
             "Acquire::Retries": "3",
         }
         if source is not None:
-            (folder / "sources.list").write_text(source + "\n")
+            (folder / "sources.list").write_text(f"deb {source.uri} {source.suite} main\n")
+            # Not signed-by, which cannot take a path with a space.
+            shutil.copyfile(source.keyring, folder / "keys/debian.gpg")
+            settings["Dir::Etc::TrustedParts"] = folder / "keys"
+            settings["Dir::Etc::Trusted"] = folder / "keys/debian.gpg"
             settings["Dir::Etc::SourceList"] = folder / "sources.list"
             settings["Dir::Etc::SourceParts"] = folder / "empty"
         # The host's hooks maintain the host's own caches, and its extra indexes are of no use here.
@@ -177,16 +190,15 @@ def _open_suite(work: Path) -> _Apt:
     uri = mirror()
 
     def debian(name: str, suite: str, keyring: Path) -> _Apt:
-        # A sources.list line splits at spaces, which the user's cache folder may contain.
-        signed_by = str(keyring).replace("%", "%25").replace(" ", "%20")
-        return _Apt(work / name, f"deb [signed-by={signed_by}] {uri} {suite} main")
+        return _Apt(work / name, _Source(uri, suite, keyring))
 
     # Ubuntu does not install Debian's keys, but its own signed archive has them.
     keyring = HOST_KEYRING if HOST_KEYRING.is_file() else _Apt(work / "host", None).keyring()
     try:
         return debian("first", SUITE, keyring)
     except ToolError as error:
-        if "NO_PUBKEY" not in (work / "first/update.log").read_text(errors="replace"):
+        log = (work / "first/update.log").read_text(errors="replace")
+        if not any(words in log for words in ("NO_PUBKEY", "Missing key")):  # From gpgv and sqv.
             raise ToolError(f"{error} (PQSAMPLE_DEBIAN_MIRROR chooses another mirror)") from None
     for suite in EARLIER_SUITES:
         keyring = debian(suite, suite, keyring).keyring()

@@ -10,7 +10,11 @@ from .clocks import buffer_clocks
 from .constraints import write_xdc
 from .database import Database
 from .design import Design
+from .dsp import check_dsps, tie_dsps
+from .dsp_timing import check_dsp_timing
 from .fasm import Setting, parse_fasm
+from .layout import read_layout
+from .lut_check import check_luts
 from .netlist import Netlist
 from .parts import check_fit
 from .place_route import place_and_route
@@ -41,7 +45,7 @@ def implement(
     seed: int = 1,
     on_step: Callable[[str], None] = lambda step: None,
 ) -> Implementation:
-    """Build ``design`` in ``folder``, which keeps each tool's files and log, and ``design.bit`` if all is well.
+    """Build ``design`` in ``folder``, which keeps each tool's files and log, and at last ``design.bit``.
 
     ``on_step`` hears of each step as it starts. A failed tool or check raises `ToolError`; a design that is
     inconsistent, or too large for its part, raises `InputError`.
@@ -62,7 +66,13 @@ def implement(
 
     on_step("Checking")
     fmax_hz = check_timing(routed.log, design.clocks, clock_nets, folder / "critical-paths.txt")
-    settings = list(parse_fasm(routed.fasm))
+    if routed.sdf is not None:
+        for clock, hertz in check_dsp_timing(routed.sdf, netlist, design.clocks, clock_nets).items():
+            fmax_hz[clock] = min(hertz, fmax_hz.get(clock, hertz))
+    layout = read_layout(routed.netlist, database)
+    settings = tie_dsps(list(parse_fasm(routed.fasm)), layout)
+    check_luts(netlist, layout, settings)
+    check_dsps(settings, layout)
 
     on_step("Assembling")
     bit = make_bitstream(assemble(settings, database), design.top, design.part, database, folder, toolchain)

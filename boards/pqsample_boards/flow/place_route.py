@@ -12,11 +12,12 @@ _SECONDS = 2 * 3600
 
 @dataclass(frozen=True)
 class Routed:
-    """What nextpnr wrote: the configuration, the placed and routed netlist (JSON), and its log."""
+    """What nextpnr wrote: the configuration, the routed netlist (JSON), a log and, with DSPs, delays."""
 
     fasm: str
     netlist: str
     log: str
+    sdf: str | None
 
 
 def place_and_route(
@@ -25,6 +26,9 @@ def place_and_route(
     """Run nextpnr in ``folder``. A missed clock is not an error here: `check_timing` explains it better."""
     command: list[str | Path] = [toolchain.nextpnr, "--json", "netlist.json", "--write", "routed.json"]
     command += ["--seed", str(seed), "--timing-allow-fail"]
+    has_dsps = any(cell.type == "DSP48E1" for cell in netlist.cells)
+    if has_dsps:
+        command += ["--sdf", "routed.sdf"]
     settings = {}
     if toolchain.name == "mainline":
         command += ["--device", part, "-o", "xdc=design.xdc", "-o", "fasm=nextpnr.fasm"]
@@ -36,4 +40,5 @@ def place_and_route(
     (folder / "netlist.json").write_text(netlist.to_json(settings))
     (folder / "design.xdc").write_text(xdc)
     log = run_tool(command, folder / "nextpnr.log", seconds=_SECONDS)
-    return Routed((folder / "nextpnr.fasm").read_text(), (folder / "routed.json").read_text(), log)
+    sdf = (folder / "routed.sdf").read_text() if has_dsps else None
+    return Routed((folder / "nextpnr.fasm").read_text(), (folder / "routed.json").read_text(), log, sdf)

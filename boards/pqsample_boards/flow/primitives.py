@@ -9,7 +9,7 @@ from .netlist import Bit, Cell, Netlist
 _OTHERS = ("CARRY4", "MUXF7", "MUXF8", "IBUF", "OBUF", "BUFG", "PLLE2_ADV", "RAMB18E1", "DSP48E1")
 
 # The one way to use a DSP: P = A * B, through the M register.
-DSP_CONSTANTS = {"INMODE": 0, "ALUMODE": 0, "OPMODE": 0b0000101, "CARRYINSEL": 0, "CARRYIN": 0, "RSTM": 0}
+DSP_CONSTANTS = {"INMODE": 0, "ALUMODE": 0, "OPMODE": 0b0000101, "CARRYINSEL": 0, "CARRYIN": 0}
 _DSP_BYPASSED = ("A", "B", "C", "D", "AD", "P", "ALUMODE", "CARRYIN", "CARRYINSEL", "INMODE", "OPMODE")
 _DSP_MODES = {
     "A_INPUT": "DIRECT",
@@ -82,7 +82,7 @@ def _dsp_faults(
         bits = cell.inputs.get(pin, ["0"])
         if bits != [str(value >> index & 1) for index in range(max(len(bits), value.bit_length()))]:
             yield f"its {pin} is not the constant {value}"
-    # nextpnr does not time paths to or from a DSP, so they must hold no logic.
+    # nextpnr does not know that paths to and from a DSP are urgent, so they must hold no logic.
     for pin in ("A", "B"):
         for bit in cell.inputs.get(pin, []):
             if isinstance(bit, int) and not (bit in drivers and drivers[bit].is_flip_flop):

@@ -27,7 +27,7 @@ read_verilog design.v
 {synth} -run prepare:map_dsp
 
 # Only a product whose register is marked use_dsp gets a DSP, and only that register moves into it.
-select -set products a:use_dsp=yes %a %ci1:+$dff,$dffe[Q] %ci1:+[D] %a %ci1:+$mul[Y] t:$mul %i
+select -set products a:use_dsp=yes %a %ci1:+$dff,$dffe,$sdff,$sdffe[Q] %ci1:+[D] %a %ci1:+$mul[Y] t:$mul %i
 techmap -map dsp_map.v @products
 opt_clean
 xilinx_dsp t:DSP48E1 %co2:+[P,D]

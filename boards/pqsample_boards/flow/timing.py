@@ -21,11 +21,13 @@ def check_timing(
     ``clocks``. A clock with no path between two of its own registers has no figure.
     """
     # The figures before this line are the placer's estimates.
-    _, routed, log = log.rpartition("Info: Routing..")
+    *routed, log = re.split(r"Info: Router[12] time", log)
     figures = {net: (float(fmax), float(goal)) for net, fmax, goal in _FMAX.findall(log if routed else "")}
     paths = {net: path.replace("Info: ", "") for net, path in _PATH.findall(log)}
     report.write_text("".join(f"Critical path of {net}\n{path}\n" for net, path in paths.items()))
 
+    if hold := re.search(r"Hold/min time violation for clock '(?:\w+edge )?(.+?)'", log):
+        raise ToolError(f"a path on {hold[1]} misses its hold time (see nextpnr.log); try another seed")
     if stray := figures.keys() - nets.values():
         raise ToolError(
             f"nextpnr found a clock {min(stray)} with no constraint; add it to the design's clocks"

@@ -1,0 +1,5 @@
+"""Arithmetic that the cores share."""
+
+from .multiplier import Multiplier
+
+__all__ = ["Multiplier"]

@@ -1,0 +1,109 @@
+import subprocess
+import sys
+
+import pytest
+
+from pqsample_boards.flow.run import run_tool
+from pqsample_boards.flow.tools import find_toolchain
+from pqsample_gateware.spec.errors import InputError, ToolError
+
+COMMON = ["yosys", "xc7frames2bit", "bitread"]
+
+
+def lay_out(prefix, programs, *files):
+    for name in [*(f"bin/{program}" for program in programs), *files]:
+        (prefix / name).parent.mkdir(parents=True, exist_ok=True)
+        (prefix / name).write_text("#!/bin/sh\n")
+        (prefix / name).chmod(0o755)
+    return prefix
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch):
+    monkeypatch.setenv("PQSAMPLE_CACHE", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    for name in ("PRJXRAY_DB_DIR", "ARTIX7_CHIPDB"):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path
+
+
+@pytest.fixture
+def cached(bare):
+    database = "share/prjxray/database/artix7/segbits_int_l.db"
+    return lay_out(bare / "toolchain", [*COMMON, "nextpnr-himbaechel-xilinx"], database)
+
+
+@pytest.fixture
+def nix_shell(bare, monkeypatch):
+    database = "share/nextpnr/external/prjxray-db/artix7/segbits_int_l.db"
+    packages = [
+        lay_out(bare / "nextpnr", ["nextpnr-xilinx"], database),
+        lay_out(bare / "chipdb", ["get_chipdb_artix7.sh"], "xc7a35tcsg324.bin"),
+        lay_out(bare / "others", COMMON),
+    ]
+    monkeypatch.setenv("PATH", ":".join(str(package / "bin") for package in packages))
+    return bare
+
+
+@pytest.mark.parametrize(
+    ("name", "cure"), [(None, "make toolchain"), ("mainline", "make toolchain"), ("openxc7", "nix develop")]
+)
+def test_a_missing_toolchain_names_the_cure(bare, name, cure):
+    with pytest.raises(ToolError, match=cure):
+        find_toolchain(name)
+
+
+def test_an_unknown_name_lists_the_choices():
+    with pytest.raises(InputError, match="mainline or openxc7"):
+        find_toolchain("vivado")
+
+
+def test_the_cached_tools_ignore_another_toolchains_variables(cached, monkeypatch):
+    monkeypatch.setenv("PRJXRAY_DB_DIR", "/elsewhere")
+    toolchain = find_toolchain()
+    assert (toolchain.name, toolchain.yosys) == ("mainline", cached / "bin/yosys")
+    assert toolchain.database == cached / "share/prjxray/database/artix7"
+
+
+def test_a_nix_shell_comes_before_the_cache(cached, nix_shell):
+    toolchain = find_toolchain()
+    assert toolchain.name == "openxc7"
+    assert toolchain.chipdb("xc7a35tcsg324-1") == nix_shell / "chipdb/xc7a35tcsg324.bin"
+    with pytest.raises(ToolError, match=r"xc7a100tcsg324\.bin; set ARTIX7_CHIPDB"):
+        toolchain.chipdb("xc7a100tcsg324-1")
+    assert find_toolchain("mainline").yosys == cached / "bin/yosys"
+
+
+@pytest.mark.parametrize("variable", ["PRJXRAY_DB_DIR", "ARTIX7_CHIPDB"])
+def test_a_variable_that_points_nowhere_is_named(nix_shell, monkeypatch, variable):
+    monkeypatch.setenv(variable, str(nix_shell / "nowhere"))
+    with pytest.raises(ToolError, match=f"set {variable}"):
+        find_toolchain()
+
+
+def test_an_incomplete_or_broken_toolchain_is_explained(cached):
+    with pytest.raises(ToolError, match="yosys does not give its version"):
+        find_toolchain().versions()
+    (cached / "bin/bitread").unlink()
+    with pytest.raises(ToolError, match="but bitread is not"):
+        find_toolchain()
+
+
+def test_the_flow_imports_no_migen():
+    code = "import sys, pqsample_boards.flow.implement; print('migen' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "complaint"),
+    [
+        ("echo fine; echo 'ERROR: no such pin.'; echo bye; exit 1", "sh failed: ERROR: no such pin; see"),
+        ("echo fine; exec sleep 30", "sh was stopped after 0.5 s"),
+        ("echo fine; kill -9 $$", "sh was killed by signal 9"),
+    ],
+)
+def test_a_failed_tool_gives_one_line_and_leaves_its_log(tmp_path, script, complaint):
+    with pytest.raises(ToolError, match=complaint) as caught:
+        run_tool(["sh", "-c", script], tmp_path / "tool.log", seconds=0.5)
+    assert "\n" not in str(caught.value)
+    assert (tmp_path / "tool.log").read_text().startswith("fine\n")
