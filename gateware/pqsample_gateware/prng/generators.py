@@ -5,11 +5,13 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import Signal
+from migen import If, Signal
 
 from ..blocks import WipedBy, any_of, one_hot_mux, skid_buffer
 from ..engine import MESSAGE, WORD, GeneratorPort
-from ..spec.modes import MODE_BITS, SPONGES, Mode
+from ..spec.modes import FALCON_MODES, MODE_BITS, SPONGES, Mode
+from .chacha import ChaCha20
+from .chacha_falcon import FalconChaCha
 from .keccak import Keccak
 from .trivium import Trivium
 
@@ -39,15 +41,36 @@ class Generators(LiteXModule):
             forget.eq(self.wipe | port.restart & ~streaming),
         ]
 
-        generators: list[tuple[Any, Collection[Mode]]] = []
-        if not SPONGES.keys().isdisjoint(modes):
+        def mode_in(served: Collection[Mode]) -> Signal:
+            chosen = Signal()
+            self.sync += chosen.eq(any_of(port.mode == mode.value for mode in served))
+            return chosen
+
+        # Each generator's streams, with the modes in which it takes the message and gives the words.
+        sinks: list[tuple[Any, Collection[Mode]]] = []
+        sources: list[tuple[Any, Collection[Mode]]] = []
+
+        def offer(sink: Any, source: Any, served: Collection[Mode]) -> None:
+            sinks.append((sink, served))
+            sources.append((source, served))
+
+        with_falcon = any(mode in modes for mode in FALCON_MODES)
+        if with_falcon or not SPONGES.keys().isdisjoint(modes):
             self.keccak = WipedBy(forget)(Keccak())
             self.comb += [self.keccak.mode.eq(mode), self.keccak.domain.eq(domain)]
-            generators.append((self.keccak, SPONGES))
+            if with_falcon:
+                state, squeezed = self._add_falcon(forget, mode_in([Mode.FALCON]))
+                sinks += [(self.keccak.sink, [*SPONGES, Mode.FALCON]), (state, [Mode.FALCON_STATE])]
+                sources += [(squeezed, SPONGES), (self.falcon.source, FALCON_MODES)]
+            else:
+                offer(self.keccak.sink, self.keccak.source, SPONGES)
         if Mode.TRIVIUM in modes:
             self.trivium = WipedBy(forget)(Trivium(lanes))
-            generators.append((self.trivium, [Mode.TRIVIUM]))
-        self.modes = sorted([Mode.STREAM, *(mode for _, served in generators for mode in served)])
+            offer(self.trivium.sink, self.trivium.source, [Mode.TRIVIUM])
+        if Mode.CHACHA20 in modes:
+            self.chacha = WipedBy(forget)(ChaCha20())
+            offer(self.chacha.sink, self.chacha.source, [Mode.CHACHA20])
+        self.modes = sorted([Mode.STREAM, *(mode for _, served in sources for mode in served)])
 
         self.inward = inward = WipedBy(self.wipe)(skid_buffer(MESSAGE))
         self.outward = outward = WipedBy(forget)(skid_buffer(port.random.description))
@@ -57,21 +80,33 @@ class Generators(LiteXModule):
             port.random.valid.eq(outward.source.valid & ~forget),
         ]
 
-        sources, takers = [(streaming, self.host)], [streaming]
-        for generator, served in generators:
-            chosen = Signal()
-            self.sync += chosen.eq(any_of(port.mode == mode.value for mode in served))
+        takers = [streaming]
+        for sink, served in sinks:
+            chosen = mode_in(served)
             self.comb += [
-                inward.source.connect(generator.sink, omit={"valid", "ready"}),
-                generator.sink.valid.eq(inward.source.valid & chosen),
+                inward.source.connect(sink, omit={"valid", "ready"}),
+                sink.valid.eq(inward.source.valid & chosen),
             ]
-            takers.append(chosen & generator.sink.ready)
-            sources.append((chosen, generator.source))
+            takers.append(chosen & sink.ready)
+        givers = [(streaming, self.host), *((mode_in(served), source) for source, served in sources)]
         self.comb += [
             inward.source.ready.eq(any_of(takers)),
-            outward.sink.valid.eq(one_hot_mux((chosen, source.valid) for chosen, source in sources)),
-            outward.sink.data.eq(one_hot_mux((chosen, source.data) for chosen, source in sources)),
+            outward.sink.valid.eq(one_hot_mux((chosen, source.valid) for chosen, source in givers)),
+            outward.sink.data.eq(one_hot_mux((chosen, source.data) for chosen, source in givers)),
             # An idle generator has nothing to lose, so only the host's stream needs to be chosen.
-            *(generator.source.ready.eq(outward.sink.ready) for generator, _ in generators),
+            *(source.ready.eq(outward.sink.ready) for source, _ in sources),
             self.host.ready.eq(outward.sink.ready & streaming),
         ]
+
+    def _add_falcon(self, forget: Signal, hashed: Signal) -> tuple[stream.Endpoint, stream.Endpoint]:
+        """Put Falcon's generator behind Keccak. Returns its own input, and Keccak's output in other modes."""
+        self.falcon = WipedBy(forget)(FalconChaCha())
+        state, squeezed = stream.Endpoint(MESSAGE), stream.Endpoint(WORD)
+        self.comb += [
+            squeezed.data.eq(self.keccak.source.data),
+            If(hashed, self.keccak.source.connect(self.falcon.sink)).Else(
+                self.keccak.source.connect(squeezed, omit={"data"}),
+                state.connect(self.falcon.sink, omit={"size"}),
+            ),
+        ]
+        return state, squeezed

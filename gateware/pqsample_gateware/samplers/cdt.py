@@ -54,7 +54,7 @@ def regroup(bits: int) -> stream.Converter | stream.Gearbox:
 class CdtEngine(Engine):
     """``lanes`` samplers in step, each on its own lane of the generator; a beat has a sample from each."""
 
-    modes = (*SPONGES, Mode.TRIVIUM)
+    modes = (*SPONGES, Mode.TRIVIUM, Mode.CHACHA20)
 
     def __init__(self, gaussian: Gaussian, lanes: int = 1) -> None:
         super().__init__(gaussian.width, signed=True, slots=lanes, lanes=lanes)

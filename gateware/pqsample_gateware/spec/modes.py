@@ -20,8 +20,16 @@ class Mode(IntEnum):
     CSHAKE128_PREFIXED = 6
     CSHAKE256_PREFIXED = 7
     TRIVIUM = 8
+    # Falcon's generator, on a state that is the message's SHAKE256: hence the same low bits.
+    FALCON = 9
+    CHACHA20 = 10
+    # Falcon's generator, on a message that is the 56-byte state itself.
+    FALCON_STATE = 11
     # No generator: the host supplies the random words.
     STREAM = 15
+
+
+FALCON_MODES = (Mode.FALCON, Mode.FALCON_STATE)
 
 
 class Sponge(NamedTuple):

@@ -10,10 +10,13 @@ from ..job import ByteSource, Job
 from ..models.generators import generator
 from .parameters import Parameter, choice, integer
 
-NAMES = ("shake256", "shake128", "cshake128", "cshake256", "trivium")
+NAMES = ("shake256", "shake128", "cshake128", "cshake256", "chacha20", "trivium")
 
 # The seed lengths that a generator takes, where it is choosy, and what they hold.
-_SEEDS = {Mode.TRIVIUM: ((10, 20), "a 10-byte key, then an optional 10-byte IV")}
+_SEEDS = {
+    Mode.CHACHA20: ((32,), "a 32-byte key"),
+    Mode.TRIVIUM: ((10, 20), "a 10-byte key, then an optional 10-byte IV"),
+}
 
 
 def prng_parameters(default: str = "shake256") -> tuple[Parameter, ...]:
