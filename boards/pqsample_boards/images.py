@@ -16,7 +16,9 @@ CDT = Core("cdt", {"sigma": "3.33", "precision": 64, "lanes": 1})
 
 DEFAULT_IMAGE = Image("default", (CDT,))
 
-IMAGES = {image.name: image for image in [DEFAULT_IMAGE]}
+HQC_IMAGE = Image("hqc", (Core("hqc"), Core("hqc-pipelined")))
+
+IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE]}
 
 
 def find_image(name: str) -> Image:

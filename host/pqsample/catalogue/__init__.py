@@ -10,6 +10,8 @@ from .base import Sampler
 # `cdt-sort` is the class `CdtSort` in `cdt_sort.py`.
 NAMES = [
     "cdt",
+    "hqc",
+    "hqc-pipelined",
 ]
 
 

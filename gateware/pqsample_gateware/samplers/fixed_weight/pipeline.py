@@ -1,0 +1,29 @@
+"""What the stages of the fixed-weight samplers have in common."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from litex.gen import LiteXModule
+from migen import Constant, If, Mux, Signal
+
+
+def pick(index: Any, values: Iterable[Any]) -> Any:
+    """``values[index]`` as gates, and the last value for any larger index."""
+    *others, picked = (Constant(value) if isinstance(value, int) else value for value in values)
+    for number, value in enumerate(others):
+        picked = Mux(index == number, value, picked)
+    return picked
+
+
+class Pipeline(LiteXModule):
+    """Stages that all advance in the cycles in which ``enable`` (in) is high, as it is unless driven."""
+
+    def __init__(self) -> None:
+        self.enable = Signal(reset=1)
+
+    def delayed(self, value: Any, stages: int = 1) -> Any:
+        for _ in range(stages):
+            register = Signal(len(value))
+            self.sync += If(self.enable, register.eq(value))
+            value = register
+        return value

@@ -1,0 +1,101 @@
+"""The one-pass constant-weight sampler of Schöffel, Feldmann and Wehn (their Algorithm 2)."""
+
+from litex.soc.interconnect import stream
+from migen import If, Mux, Signal
+
+from ..engine import WORD, Engine
+from ..spec.hqc import PIPELINED_ARGUMENTS, PIPELINED_VERSION, POSITION_BITS, SETS, SLOT_BITS
+from ..spec.modes import Mode
+from .fixed_weight.bitmap import Bitmap
+from .fixed_weight.choice import Modulo
+from .fixed_weight.expander import AppendDomain
+from .fixed_weight.pipeline import Pipeline, pick
+
+
+class OnePass(Pipeline):
+    """One support after each reset. The top slot gets the first word, so a position is final at once.
+
+    Ports:      ``start`` (in): held high to begin; ``set`` and ``weight`` (in, 1 to 256) are steady from
+                the cycle before. ``sink.data`` (in): two 32-bit words, the first in the low half.
+                ``source.data`` (out): the positions of slots ``weight`` - 1 down to 0, which is ``last``.
+                ``clearing`` (out): ``start`` waits until the memories are zero, 901 cycles after a reset.
+    Latency:    10 cycles from a word to its position.
+    Throughput: a position a cycle; ``sink.ready`` depends combinationally on ``source.ready``.
+    Leakage:    none: no handshake depends on the data.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.start = Signal()
+        self.set = Signal(2)
+        self.weight = Signal(SLOT_BITS + 1)
+        self.sink = sink = stream.Endpoint(WORD)
+        self.source = source = stream.Endpoint([("data", POSITION_BITS)])
+
+        self.choice = choice = Modulo()
+        self.bitmap = bitmap = Bitmap()
+        self.clearing = bitmap.clearing
+
+        started, running, high_half = Signal(), Signal(), Signal()
+        slot, span = choice.slot, choice.span
+        offered = running & sink.valid
+        self.sync += [
+            choice.set.eq(self.set),
+            If(self.start & ~self.clearing & ~started, started.eq(1), running.eq(1)),
+            If(self.enable & offered, high_half.eq(~high_half), running.eq(slot != 0)),
+            If(
+                self.enable & sink.valid | ~running,
+                slot.eq(Mux(running, slot, self.weight) - 1),
+                span.eq(pick(choice.set, (each.n for each in SETS)) - slot + running),
+            ),
+        ]
+        self.comb += [
+            self.enable.eq(~source.valid | source.ready),
+            choice.enable.eq(self.enable),
+            bitmap.enable.eq(self.enable),
+            sink.ready.eq(self.enable & running & high_half),
+            choice.word.eq(Mux(high_half, sink.data[32:], sink.data[:32])),
+            bitmap.mark.eq(self.delayed(offered, choice.latency)),
+            bitmap.position.eq(choice.position),
+            bitmap.slot.eq(self.delayed(slot, choice.latency)),
+            bitmap.replace.eq(1),
+            source.valid.eq(self.delayed(bitmap.mark, bitmap.latency)),
+            source.last.eq(self.delayed(slot == 0, choice.latency + bitmap.latency)),
+            source.data.eq(bitmap.result),
+        ]
+
+
+class HqcPipelinedEngine(Engine):
+    """One support from the seed expander of HQC's version 2023.
+
+    Ports:      ``arguments``: ``spec.hqc.PIPELINED_ARGUMENTS``. ``seed``: without the domain byte.
+                ``source``: one position a beat.
+    Latency:    with the generator, the weight plus 46 cycles.
+    Throughput: 901 cycles of clearing between jobs.
+    Leakage:    none.
+    """
+
+    modes = (Mode.SHAKE256,)
+
+    def __init__(self) -> None:
+        super().__init__(POSITION_BITS, signed=False)
+        job = PIPELINED_ARGUMENTS.slices(self.arguments)
+        self.message = message = AppendDomain()
+        self.sampler = sampler = OnePass()
+        self.comb += [
+            self.generator.mode.eq(self.mode),
+            message.domain.eq(PIPELINED_VERSION.domain),
+            self.seed.connect(message.sink),
+            message.source.connect(self.generator.message),
+            self.generator.random.connect(sampler.sink),
+            sampler.start.eq(message.done),
+            sampler.set.eq(job["set"]),
+            sampler.weight.eq(job["weight"]),
+            sampler.source.connect(self.source),
+            self.source.count.eq(1),
+            self.clearing.eq(sampler.clearing),
+        ]
+
+
+def engine() -> Engine:
+    return HqcPipelinedEngine()
