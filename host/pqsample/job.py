@@ -1,7 +1,7 @@
 """A unit of work for a device."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from pqsample_gateware.spec.modes import Mode
 Samples = NDArray[np.int32]
 
 
+@runtime_checkable
 class ByteSource(Protocol):
     """A binary file, or a generator's output."""
 

@@ -2,11 +2,9 @@
 
 import codecs
 import io
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 from pqsample_gateware.spec.errors import InputError
 
@@ -26,13 +24,11 @@ def file_name(path: str | Path) -> str:
 @contextmanager
 def open_input(path: str | Path) -> Iterator[io.BufferedReader]:
     """A binary file, or standard input for ``-``."""
-    if path == "-":
-        yield cast(io.BufferedReader, sys.stdin.buffer)
-        return
     try:
-        file = Path(path).open("rb")  # noqa: SIM115 (only the opening is guarded)
+        # Not sys.stdin itself: a thread that waits on that stops the interpreter from ending.
+        file = io.BufferedReader(io.FileIO(0 if path == "-" else path, closefd=path != "-"))
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+        raise InputError(f"cannot read {file_name(path)}: {error.strerror}; check the path") from None
     with file:
         yield file
 

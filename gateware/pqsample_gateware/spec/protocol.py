@@ -13,6 +13,7 @@ MAGIC = int.from_bytes(b"PQSM", "big")
 
 MAX_BURST = 255  # words; the limit of UARTBone and of Etherbone
 ETHERBONE_PORT = 1234
+DEFAULT_BAUD = 3_000_000
 UART_IDLE_SECONDS = 0.002  # this much silence makes UARTBone forget a half-received command
 
 # A word address on the bus. A frame is read in one burst that ends at offset 255.

@@ -1,0 +1,68 @@
+"""A running simulated board."""
+
+import ipaddress
+import struct
+import subprocess
+from pathlib import Path
+from typing import Self
+
+from pqsample_gateware.spec.errors import DeviceError
+from pqsample_gateware.spec.protocol import ETHERBONE_PORT, MAGIC, UART_IDLE_SECONDS, Register
+from pqsample_gateware.spec.uartbone import read_request, write_request
+
+from ..configuration import Configuration
+
+STOP_SECONDS = 10
+
+
+class SimulatedBoard:
+    """Serves ``model`` on the terminal ``serial_port`` and, if it has Ethernet, at ``udp_url``.
+
+    It stops when closed, or when this process ends in any way. ``vcd`` needs a model with tracing.
+    """
+
+    def __init__(
+        self, model: Path, configuration: Configuration, *, port: int = 0, vcd: Path | None = None
+    ) -> None:
+        magic = struct.pack("<I", MAGIC)
+        options = {
+            "cycles_per_bit": configuration.clock_hz / configuration.baud,
+            "forget_cycles": round(1.05 * UART_IDLE_SECONDS * configuration.clock_hz),
+            "mac": configuration.mac_number,
+            "ip": int(ipaddress.IPv4Address(configuration.ip)),
+            "port": ETHERBONE_PORT,
+            "listen": port,
+            "vcd": vcd,
+            "greeting": (write_request(Register.SIMULATED, magic) + read_request(Register.MAGIC, 1)).hex(),
+            "answer": magic[::-1].hex(),
+        }
+        command = [str(model), *(f"{name}={value}" for name, value in options.items())]
+        try:
+            self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        except OSError as error:
+            raise DeviceError(
+                f"cannot run the simulated board {model}: {error.strerror}; delete it"
+            ) from None
+        assert self.process.stdout is not None
+        line = self.process.stdout.readline().strip()
+        if not line.startswith("/"):
+            self.close()
+            raise DeviceError(
+                f"the simulated board did not start: {line.removeprefix('error: ') or 'it crashed'}"
+            )
+        self.serial_port, udp_port = line.split()
+        self.udp_url = f"udp://127.0.0.1:{udp_port}" if configuration.board.has_mii else None
+
+    def close(self) -> None:
+        try:
+            if self.process.returncode is None:
+                self.process.communicate(timeout=STOP_SECONDS)  # closes its input, which stops it
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,146 @@
+// Runs the SoC and serves its links. Prints the terminal's path and the UDP port; ends when its input does.
+#include <poll.h>
+
+#include <csignal>
+#include <cstdio>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "Vtop.h"
+#include "network.h"
+#include "uart.h"
+#if VM_TRACE
+#include "verilated_vcd_c.h"
+#endif
+
+namespace {
+
+constexpr int kCyclesBetweenPolls = 128;
+constexpr uint64_t kPowerOnCycles = 4096;
+constexpr uint64_t kCyclesBeforeSleep = 8192;  // longer than any pause of a board that has work left
+
+// Arguments of the form name=value.
+class Options {
+public:
+    Options(int count, char** arguments) {
+        for (int i = 1; i < count; i++) {
+            const std::string argument = arguments[i];
+            const size_t split = argument.find('=');
+            values_[argument.substr(0, split)] = argument.substr(split + 1);
+        }
+    }
+
+    const std::string& text(const std::string& name) const { return values_.at(name); }
+    uint64_t number(const std::string& name) const { return std::stoull(text(name)); }
+
+    Bytes bytes(const std::string& name) const {
+        Bytes parsed;
+        for (size_t at = 0; at < text(name).size(); at += 2)
+            parsed.push_back(static_cast<uint8_t>(std::stoul(text(name).substr(at, 2), nullptr, 16)));
+        return parsed;
+    }
+
+private:
+    std::map<std::string, std::string> values_;
+};
+
+class Board {
+public:
+    explicit Board(const Options& options)
+        : uart_(std::stod(options.text("cycles_per_bit")), options.number("forget_cycles")) {
+#if HAS_MII
+        const Network::Station station{options.number("mac"), options.number("ip"), options.number("port")};
+        network_.emplace(mii_, station, static_cast<uint16_t>(options.number("listen")));
+#endif
+#if VM_TRACE
+        Verilated::traceEverOn(true);
+        top_.trace(&trace_, 99);
+        trace_.open(options.text("vcd").c_str());
+        if (!trace_.isOpen()) throw std::runtime_error("cannot write " + options.text("vcd"));
+#endif
+        top_.uart_rx = 1;
+    }
+
+    // Send the bytes that tell the gateware that it is simulated, and see that it answers.
+    void start(const Bytes& greeting, const Bytes& answer) {
+        run(kPowerOnCycles);
+        uart_.send(greeting);
+        while (uart_.active()) run(kCyclesBetweenPolls);
+        if (uart_.received() != answer) throw std::runtime_error("the SoC does not answer on its UART");
+        uart_.received().clear();
+        std::printf("%s %u\n", uart_.path().c_str(), network_ ? network_->port() : 0u);
+        std::fflush(stdout);
+    }
+
+    void serve() {
+        pollfd waits[] = {{STDIN_FILENO, POLLIN, 0},
+                          {uart_.descriptor(), POLLIN, 0},
+                          {network_ ? network_->descriptor() : -1, POLLIN, 0}};
+        for (uint64_t last_active = cycle_; !waits[0].revents;) {
+            run(kCyclesBetweenPolls);
+            if (top_.led1 || uart_.active() || mii_.active()) last_active = cycle_;
+            uart_.exchange();
+            if (network_) network_->exchange();
+            const bool idle = !uart_.active() && !mii_.active() && cycle_ - last_active > kCyclesBeforeSleep;
+            // macOS cannot poll a terminal, so the sleep is short, and the terminal is read regardless.
+            while (poll(waits, 3, idle ? 20 : 0) == 0 && idle && (uart_.exchange(), !uart_.active())) {
+            }
+        }
+    }
+
+private:
+    void run(uint64_t cycles) {
+        while (cycles--) {
+            top_.clk100 = 0;
+#if HAS_MII
+            // The PHY returns the reference clock, and changes its outputs on the falling edge.
+            if (top_.eth_rx_clk && !top_.eth_ref_clk) {
+                const Mii::Nibble nibble = mii_.step({top_.eth_tx_en != 0, top_.eth_tx_data});
+                top_.eth_rx_dv = nibble.valid && top_.eth_rst_n;
+                top_.eth_rx_data = nibble.data;
+            }
+            top_.eth_rx_clk = top_.eth_tx_clk = top_.eth_ref_clk;
+#endif
+            evaluate(0);
+            top_.uart_rx = uart_.step(top_.uart_tx);
+            top_.clk100 = 1;
+            evaluate(5000);
+            cycle_++;
+        }
+    }
+
+    void evaluate([[maybe_unused]] uint64_t picoseconds) {
+        top_.eval();
+#if VM_TRACE
+        trace_.dump(10000 * cycle_ + picoseconds);
+#endif
+    }
+
+    Vtop top_;
+#if VM_TRACE
+    VerilatedVcdC trace_;
+#endif
+    Uart uart_;
+    Mii mii_;
+    std::optional<Network> network_;
+    uint64_t cycle_ = 0;
+};
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    // Ctrl-C reaches the whole process group, but the host must still be able to abort its job.
+    std::signal(SIGINT, SIG_IGN);
+    try {
+        const Options options(count, arguments);
+        Board board(options);
+        board.start(options.bytes("greeting"), options.bytes("answer"));
+        board.serve();
+    } catch (const std::exception& error) {
+        std::printf("error: %s\n", error.what());
+        return 1;
+    }
+    return 0;
+}

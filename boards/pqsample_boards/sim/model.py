@@ -1,0 +1,65 @@
+"""Compile a configuration's simulated board, or find it compiled."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+
+import pqsample_gateware
+
+from ..cache import cache_folder
+from ..configuration import Configuration
+from ..flow.design import Design
+from ..flow.tools import Toolchain
+from .verilator import compile_model
+
+HARNESS = ("harness.cpp", "uart.h", "mii.h", "network.h")
+
+
+def compile_design(design: Design, verilog: str, *, trace: bool = False, optimize: str = "-O2") -> Path:
+    """The program that runs ``verilog``, which has the ports of ``design``, inside the harness."""
+    sources = {"soc.v": verilog} | {name: files(__package__).joinpath(name).read_text() for name in HARNESS}
+    options = ["-CFLAGS", f"-DHAS_MII={int(bool(design.phy_clocks))}", "--timescale", "1ns/1ps"]
+    return compile_model(design.top, sources, [*options, *(["--trace"] if trace else [])], optimize)
+
+
+def rtl_model(configuration: Configuration, trace: bool, on_step: Callable[[str], None]) -> Path:
+    """Models are kept by their content, but elaborating it takes seconds, so a link remembers the result."""
+    link = cache_folder() / "models" / f"{_source_digest(configuration, trace)}.link"
+    if link.exists():
+        return link.resolve()
+    on_step(f"Compiling the simulated board ({configuration.name}); this happens once")
+    from ..soc import elaborate
+
+    design = elaborate(configuration)
+    model = compile_design(design, design.verilog, trace=trace)
+    fresh = link.with_suffix(f".{os.getpid()}")
+    fresh.symlink_to(model.name)
+    fresh.replace(link)
+    return model
+
+
+def netlist_model(
+    configuration: Configuration, toolchain: Toolchain, trace: bool, on_step: Callable[[str], None]
+) -> Path:
+    from ..flow.netlist_sim import simulation_verilog
+    from ..soc import elaborate
+
+    on_step(f"Synthesizing {configuration.name}")
+    design = elaborate(configuration)
+    with tempfile.TemporaryDirectory(prefix="pqsample-") as folder:
+        verilog = simulation_verilog(design, Path(folder), toolchain)
+    on_step("Compiling the netlist")
+    return compile_design(design, verilog, trace=trace, optimize="-O1")
+
+
+def _source_digest(*settings: object) -> str:
+    """Of all that a model is made from. The versions of Migen and LiteX are pinned."""
+    digest = hashlib.sha256(repr(settings).encode())
+    for package in Path(pqsample_gateware.__file__).parent, Path(__file__).parents[1]:
+        for path in sorted(package.rglob("*")):
+            if path.suffix in (".py", ".cpp", ".h"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:24]

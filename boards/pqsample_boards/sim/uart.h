@@ -1,0 +1,126 @@
+// The board's UART pins on a pseudo-terminal.
+#pragma once
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <system_error>
+#include <vector>
+
+class Uart {
+public:
+    // After `forget_cycles` of silence the board has dropped any half-received command.
+    Uart(double cycles_per_bit, uint64_t forget_cycles) : bit_(cycles_per_bit), forget_(forget_cycles) {
+        master_ = posix_openpt(O_RDWR | O_NOCTTY);
+        if (master_ < 0 || grantpt(master_) || unlockpt(master_))
+            throw std::system_error(errno, std::generic_category(), "cannot open a pseudo-terminal");
+        path_ = ptsname(master_);
+        // Held open, so that the terminal outlives each client.
+        const int slave = open(path_.c_str(), O_RDWR | O_NOCTTY);
+        termios settings{};
+        if (slave < 0 || tcgetattr(slave, &settings))
+            throw std::system_error(errno, std::generic_category(), "cannot open " + path_);
+        cfmakeraw(&settings);
+        tcsetattr(slave, TCSANOW, &settings);
+        fcntl(master_, F_SETFL, O_NONBLOCK);
+    }
+
+    const std::string& path() const { return path_; }
+    int descriptor() const { return master_; }
+
+    // Whether simulating on can still change something.
+    bool active() const { return !to_board_.empty() || !at_rest(); }
+
+    void send(const std::vector<uint8_t>& bytes) {
+        for (const uint8_t byte : bytes) to_board_.push_back({byte, false});
+    }
+
+    std::vector<uint8_t>& received() { return from_board_; }
+
+    // Move bytes between the queues and the terminal.
+    void exchange() {
+        if (!from_board_.empty()) {
+            // What does not fit is lost, as on a port that nobody reads.
+            [[maybe_unused]] const auto written = write(master_, from_board_.data(), from_board_.size());
+            from_board_.clear();
+        }
+        uint8_t bytes[4096];
+        const auto count = to_board_.size() < kLongestQueue ? read(master_, bytes, sizeof bytes) : 0;
+        if (count <= 0) return;
+        const auto now = std::chrono::steady_clock::now();
+        for (int i = 0; i < count; i++) to_board_.push_back({bytes[i], i == 0 && now - last_read_ > kPause});
+        last_read_ = now;
+    }
+
+    // One clock cycle: take the level of the board's transmit pin, and return that of its receive pin.
+    bool step(bool tx) {
+        silence_++;
+        receive(tx);
+        return transmit();
+    }
+
+private:
+    struct Byte {
+        uint8_t value;
+        bool after_pause;
+    };
+
+    // The board's time passes far more slowly than the host's. So that a host can still end a broken
+    // command by keeping silent, a pause this long is played to the board until it is at rest.
+    static constexpr std::chrono::milliseconds kPause{15};
+    static constexpr size_t kLongestQueue = 65536;
+
+    // A board that spoke last has finished its command. Otherwise only its timer tells.
+    bool at_rest() const { return silence_ > (board_spoke_last_ ? 30 * bit_ : forget_); }
+
+    bool transmit() {
+        if (!sending_) {
+            if (to_board_.empty() || (to_board_.front().after_pause && !at_rest())) return true;
+            sending_ = 0x200 | to_board_.front().value << 1;
+            to_board_.pop_front();
+            send_time_ = 0;
+        }
+        const bool level = sending_ & 1;
+        silence_ = 0;
+        board_spoke_last_ = false;
+        if (++send_time_ >= bit_) {
+            send_time_ -= bit_;
+            sending_ >>= 1;
+        }
+        return level;
+    }
+
+    void receive(bool level) {
+        if (!bits_left_) {
+            if (level) return;
+            bits_left_ = 10;
+            receive_time_ = bit_ / 2;
+        }
+        silence_ = 0;
+        board_spoke_last_ = true;
+        if (++receive_time_ < bit_) return;
+        receive_time_ -= bit_;
+        if (--bits_left_) {
+            receiving_ = static_cast<uint8_t>(receiving_ >> 1 | level << 7);
+        } else if (level) {
+            from_board_.push_back(receiving_);
+        }
+    }
+
+    const double bit_, forget_;
+    int master_;
+    std::string path_;
+    std::deque<Byte> to_board_;
+    std::vector<uint8_t> from_board_;
+    std::chrono::steady_clock::time_point last_read_;
+    double silence_ = 0, send_time_ = 0, receive_time_ = 0;
+    bool board_spoke_last_ = true;
+    unsigned sending_ = 0, bits_left_ = 0;
+    uint8_t receiving_ = 0;
+};

@@ -1,0 +1,138 @@
+"""Everything behind the bus: the same on every board, whatever links lead to it."""
+
+import json
+import struct
+from collections.abc import Mapping, Sequence
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import wishbone
+from migen import ClockDomain, ClockDomainsRenamer, ClockSignal, If, Mux, ResetSignal, Signal
+
+from ..blocks import Rom, WipedBy
+from ..engine import make_engine
+from ..spec.cores import LOOPBACK, Core
+from ..spec.protocol import ADDRESS, MAGIC, VERSION, Kind, Region, Register
+from .commands import Commands
+from .engines import Engines
+from .frames import Frames
+from .histogram import Histogram
+from .jobs import Jobs
+from .rings import InputRing, OutputRing
+
+INPUT_WORDS = 256  # of 64 bits, in each of the two rings
+OUTPUT_WORDS = 1024  # of 32 bits
+
+
+class Datapath(LiteXModule):
+    """All that an abort wipes: rings, jobs, engines and histogram."""
+
+    def __init__(self, cores: Sequence[Core]) -> None:
+        built = [make_engine(core) for core in cores]
+        self.abort = Signal()
+        wiped = WipedBy(self.abort)
+        self.input = wiped(InputRing(INPUT_WORDS))
+        self.stream = wiped(InputRing(INPUT_WORDS))
+        self.output = wiped(OutputRing(OUTPUT_WORDS))
+        self.engines = Engines(built)
+        self.histogram = wiped(Histogram(self.engines.slots))
+        self.jobs = wiped(Jobs(self.engines, self.histogram))
+        self.comb += [
+            self.input.source.connect(self.jobs.sink),
+            self.stream.source.connect(self.engines.host),
+            self.jobs.source.connect(self.output.sink),
+            self.engines.wipe.eq(self.jobs.wipe),
+        ]
+        self.description = {
+            "engines": [
+                {
+                    "name": c.name,
+                    "parameters": c.parameters,
+                    "width": e.width,
+                    "signed": e.signed,
+                    "slots": e.slots,
+                }
+                for c, e in zip(cores, built, strict=True)
+            ],
+            "generators": [mode.value for mode in self.engines.generators.modes],
+            "input_words": INPUT_WORDS,
+            "output_words": OUTPUT_WORDS,
+        }
+
+
+class Bench(LiteXModule):
+    """The device protocol as a Wishbone slave, ``bus``, all of whose outputs are registers.
+
+    ``identity`` joins the list of ``cores`` in the description that the host reads.
+    ``running`` (out) is high during a job.
+    """
+
+    def __init__(self, cores: Sequence[Core], identity: Mapping[str, object]) -> None:
+        self.bus = bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+
+        # A reset acts on the datapath as an abort, which spares thousands of registers a second reset input.
+        self.cd_datapath = ClockDomain("datapath", reset_less=True)
+        self.comb += self.cd_datapath.clk.eq(ClockSignal())
+        self.datapath = path = ClockDomainsRenamer("datapath")(Datapath([LOOPBACK, *cores]))
+        self.running = path.jobs.running
+        self.commands = commands = Commands({Kind.INPUT: path.input, Kind.STREAM: path.stream})
+        self.sync.datapath += path.abort.eq(commands.abort | ResetSignal())
+
+        text = json.dumps({**identity, **path.description}, separators=(",", ":")).encode()
+        text += b" " * (-len(text) % 4)
+        self.rom = Rom(32, [len(text) // 4, *struct.unpack(f"<{len(text) // 4}I", text)])
+
+        simulated = Signal()
+        clock = Signal(64)
+        self.sync += clock.eq(clock + 1)
+        self.frames = frames = Frames(
+            status={
+                "token": commands.token,
+                "sequence": commands.sequence,
+                "produced": path.output.head,
+                "running": path.jobs.running,
+                "simulated": simulated,
+                "input_room": path.input.room,
+                "stream_room": path.stream.room,
+                "samples": path.jobs.samples,
+                "cycles": path.jobs.cycles,
+                "clock": clock,
+            },
+            memories={
+                Region.DESCRIPTION: self.rom.read.dat_r,
+                Region.OUTPUT: path.output.data,
+                Region.HISTOGRAM: path.histogram.word,
+            },
+        )
+        self.comb += [
+            self.rom.read.re.eq(1),
+            self.rom.read.adr.eq(frames.position),
+            path.output.position.eq(frames.position),
+            path.output.acknowledged.eq(commands.acknowledged),
+            path.histogram.position.eq(frames.position),
+            path.histogram.ones.eq(commands.to_ones),
+        ]
+        # No frame starts while something that the host gave up can still be read.
+        self.sync += frames.hold.eq(path.output.wiping | path.histogram.filling)
+
+        # Latch the access, then answer it.
+        address = Signal(ADDRESS.bits)
+        pending = Signal()
+        writes, reads = Signal(), Signal()
+        request = bus.cyc & bus.stb & ~pending
+        region = ADDRESS.slices(address)["region"]
+        plain = region == Region.REGISTERS.value
+        self.comb += [
+            commands.offset.eq(ADDRESS.slices(address)["offset"]),
+            commands.write.eq(writes & (region == Region.COMMAND.value)),
+            frames.address.eq(address),
+            frames.read.eq(reads & ~plain),
+        ]
+        self.sync += [
+            If(~pending, address.eq(bus.adr), commands.word.eq(bus.dat_w)),
+            pending.eq(request | pending & ~bus.ack),
+            writes.eq(request & bus.we),
+            reads.eq(request & ~bus.we),
+            bus.ack.eq(writes | reads & plain | frames.done),
+            bus.dat_r.eq(Mux(plain, Mux(address[0] == Register.VERSION.value, VERSION, MAGIC), frames.word)),
+            If(writes & (address == Register.SIMULATED.value) & (commands.word == MAGIC), simulated.eq(1)),
+        ]

@@ -1,0 +1,96 @@
+"""An image's engines and generators, as one engine that a job steers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from litex.gen import LiteXModule
+from migen import Constant, Signal
+
+from ..blocks import WipedBy, any_of, one_hot_mux, skid_buffer
+from ..engine import Engine
+from ..prng.generators import Generators
+from ..spec.modes import MODE_BITS
+from ..spec.protocol import BIN_BITS
+from .feeder import FEED
+
+
+class Engines(LiteXModule):
+    """Joins the engine that ``select`` (in, one-hot) names to the job's streams and the generators.
+
+    Ports:   ``sink`` (in): seed, then data. ``host`` (in): host-supplied random words. ``source`` (out):
+             beats, with a ``sample`` and a ``bin`` for each slot. ``mode``, ``domain``, ``arguments``,
+             ``wipe`` (in) and ``clearing`` (out): as for one ``Engine``. ``width`` (out): of a sample.
+             ``fed`` (out): a word of the job is on offer to the engine.
+    Latency: 1 cycle in each direction. While ``wipe`` is high, ``sink`` takes words and drops them.
+    """
+
+    def __init__(self, engines: Sequence[Engine]) -> None:
+        self.select = Signal(len(engines))
+        self.mode = Signal(MODE_BITS)
+        self.domain = Signal(16)
+        self.arguments = Signal(64)
+        self.wipe = Signal()
+        self.clearing = Signal()
+        self.width = Signal(6)
+        self.slots = max(engine.slots for engine in engines)
+
+        lanes = max(engine.generator.lanes for engine in engines)
+        self.generators = generators = Generators(
+            {mode for engine in engines for mode in engine.modes}, lanes
+        )
+        self.inward = WipedBy(self.wipe)(skid_buffer(FEED))
+        per_slot = [[(f"sample{slot}", 32), (f"bin{slot}", BIN_BITS)] for slot in range(self.slots)]
+        beat = [("count", self.slots.bit_length()), *(field for fields in per_slot for field in fields)]
+        self.outward = WipedBy(self.wipe)(skid_buffer(beat))
+        self.sink, self.source, self.host = self.inward.sink, self.outward.source, generators.host
+        feed, beats, port = self.inward.source, self.outward.sink, generators.port
+        self.fed = feed.valid
+
+        for chosen, engine in zip(self.select, engines, strict=True):
+            self.submodules += WipedBy(self.wipe)(engine)
+            self.comb += [
+                engine.mode.eq(self.mode),
+                engine.domain.eq(self.domain),
+                engine.arguments.eq(self.arguments),
+                feed.connect(engine.seed, keep={"data", "size", "last"}),
+                feed.connect(engine.data, keep={"data", "last"}),
+                engine.seed.valid.eq(chosen & feed.valid & feed.is_seed),
+                engine.data.valid.eq(chosen & feed.valid & ~feed.is_seed),
+                engine.generator.message.ready.eq(chosen & port.message.ready),
+                engine.generator.random.valid.eq(chosen & port.random.valid),
+                engine.generator.random.data.eq(port.random.data),
+                engine.source.ready.eq(chosen & beats.ready),
+            ]
+
+        def of_chosen(part: Callable[[Engine], Any]) -> Any:
+            return one_hot_mux(zip(self.select, map(part, engines), strict=True))
+
+        self.comb += [
+            generators.wipe.eq(self.wipe),
+            feed.ready.eq(of_chosen(lambda e: e.seed.ready & feed.is_seed | e.data.ready & ~feed.is_seed)),
+            port.mode.eq(of_chosen(lambda e: e.generator.mode)),
+            port.domain.eq(of_chosen(lambda e: e.generator.domain)),
+            port.restart.eq(of_chosen(lambda e: e.generator.restart)),
+            port.message.valid.eq(of_chosen(lambda e: e.generator.message.valid)),
+            port.message.last.eq(of_chosen(lambda e: e.generator.message.last)),
+            port.message.size.eq(of_chosen(lambda e: e.generator.message.size)),
+            port.message.data.eq(of_chosen(lambda e: e.generator.message.data)),
+            port.random.ready.eq(of_chosen(lambda e: e.generator.random.ready)),
+            beats.valid.eq(of_chosen(lambda e: e.source.valid)),
+            beats.last.eq(of_chosen(lambda e: e.source.last)),
+            beats.count.eq(of_chosen(lambda e: e.source.count)),
+        ]
+        for slot in range(self.slots):
+            samples = [
+                (chosen, engine.source.data[slot * engine.width : (slot + 1) * engine.width])
+                for chosen, engine in zip(self.select, engines, strict=True)
+                if slot < engine.slots
+            ]
+            self.comb += [
+                getattr(beats, f"sample{slot}").eq(one_hot_mux(samples)),
+                getattr(beats, f"bin{slot}").eq(one_hot_mux((on, bits[-BIN_BITS:]) for on, bits in samples)),
+            ]
+        self.sync += [
+            self.width.eq(of_chosen(lambda e: Constant(e.width, 6))),
+            self.clearing.eq(any_of(engine.clearing for engine in engines)),
+        ]

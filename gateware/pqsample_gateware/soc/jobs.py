@@ -1,0 +1,149 @@
+"""Run queued jobs one after another: count, time, deliver and wipe."""
+
+from litex.gen import LiteXModule
+from litex.gen.genlib.misc import WaitTimer
+from litex.soc.interconnect import stream
+from migen import FSM, Array, Cat, If, Mux, NextState, NextValue, Signal
+
+from ..blocks import moves
+from ..engine import WIPE_CYCLES
+from ..spec.protocol import COUNT_BITS, RECEIPT, Destination
+from .engines import Engines
+from .feeder import Feeder
+from .histogram import Histogram
+from .packer import Packer
+
+# From the end of a wipe until every engine's `clearing` can be believed.
+SETTLE_CYCLES = 4
+
+
+class Jobs(LiteXModule):
+    """The life of a job, from its header in the input ring to its receipt in the output ring.
+
+    Ports:      ``sink`` (in): the input ring. ``source`` (out): the output ring. ``running`` (out):
+                high from a job's header to its receipt. ``samples`` and ``cycles`` (out): of the
+                job that is running, or of the last. ``wipe`` (out) is for ``engines``; a reset raises it.
+    Throughput: a beat a cycle to the histogram or to nowhere; a sample a cycle to the output ring.
+    """
+
+    def __init__(self, engines: Engines, histogram: Histogram) -> None:
+        self.running = Signal()
+        self.samples = Signal(64)
+        self.cycles = Signal(64)
+        self.wipe = Signal(reset=1)
+
+        self.feeder = feeder = Feeder()
+        self.packer = packer = Packer()
+        self.sink, self.source = feeder.sink, packer.source
+        job = feeder.job
+        self.comb += [
+            feeder.source.connect(engines.sink),
+            engines.mode.eq(job["mode"]),
+            engines.domain.eq(job["domain"]),
+            engines.arguments.eq(job["arguments"]),
+        ]
+
+        # Cut the engine's output at the job's count.
+        sampling = Signal()
+        timing = Signal()
+        remaining = Signal(COUNT_BITS)
+        offered = engines.source
+        beat = stream.Endpoint(offered.description)
+        low_bits = len(offered.count)
+        reaches_count = (remaining[low_bits:] == 0) & (remaining[:low_bits] <= offered.count)
+        self.comb += offered.ready.eq(sampling & (~beat.valid | beat.ready))
+        self.sync += [
+            If(
+                ~beat.valid | beat.ready,
+                beat.valid.eq(moves(offered)),
+                beat.payload.eq(offered.payload),
+                If(reaches_count, beat.count.eq(remaining)),
+            ),
+            If(
+                moves(offered),
+                remaining.eq(remaining - offered.count),
+                If(reaches_count | offered.last, sampling.eq(0)),
+            ),
+            If(moves(beat), self.samples.eq(self.samples + beat.count)),
+            timing.eq(sampling & (timing | engines.fed)),
+            If(timing, self.cycles.eq(self.cycles + 1)),
+        ]
+
+        # Deliver it.
+        to_output, to_histogram = Signal(), Signal()
+        slot = Signal(max=engines.slots + 1)
+        last_slot = slot + 1 >= beat.count
+        sample = Array(getattr(beat, f"sample{index}") for index in range(engines.slots))[slot]
+        self.comb += [
+            beat.ready.eq(~to_output | packer.sink.ready & last_slot),
+            packer.sink.valid.eq(beat.valid & to_output),
+            packer.sink.data.eq(sample),
+            packer.sink.width.eq(engines.width),
+            histogram.count.eq(
+                Cat(beat.valid & to_histogram & (beat.count > i) for i in range(engines.slots))
+            ),
+            *(sample_bin.eq(getattr(beat, f"bin{index}")) for index, sample_bin in enumerate(histogram.bins)),
+        ]
+        self.sync += If(beat.valid & to_output & packer.sink.ready, slot.eq(Mux(last_slot, 0, slot + 1)))
+
+        receipt = Signal(RECEIPT.bits)
+        receipt_word = Signal(max=RECEIPT.size // 4)
+        self.comb += [RECEIPT.slices(receipt)[name].eq(getattr(self, name)) for name in RECEIPT.fields]
+        self.wipe_timer = WaitTimer(WIPE_CYCLES)
+        self.settle_timer = WaitTimer(SETTLE_CYCLES)
+        self.comb += [self.wipe_timer.wait.eq(self.wipe), self.settle_timer.wait.eq(~self.wipe)]
+
+        self.fsm = fsm = FSM()
+        fsm.act(
+            "WIPE",
+            NextValue(engines.select, 0),
+            NextValue(self.running, 0),
+            # Meanwhile the feeder drops what the job left unread.
+            If(self.wipe_timer.done & feeder.idle, NextValue(self.wipe, 0), NextState("CLEAR")),
+        )
+        fsm.act(
+            "CLEAR",
+            If(
+                self.settle_timer.done & ~engines.clearing & ~histogram.filling,
+                feeder.fetch.eq(1),
+                NextState("WAIT"),
+            ),
+        )
+        fsm.act(
+            "WAIT",
+            If(
+                feeder.loaded,
+                NextValue(
+                    engines.select, Cat(job["engine"] == index for index in range(len(engines.select)))
+                ),
+                NextValue(to_output, job["destination"] == Destination.OUTPUT.value),
+                NextValue(to_histogram, job["destination"] == Destination.HISTOGRAM.value),
+                NextValue(remaining, job["count"]),
+                NextValue(self.samples, 0),
+                NextValue(self.cycles, 0),
+                NextValue(self.running, 1),
+                NextValue(sampling, 1),
+                NextState("RUN"),
+            ),
+        )
+        fsm.act("RUN", If(~sampling, NextValue(self.wipe, 1), If(~beat.valid, NextState("ALIGN"))))
+        fsm.act(
+            "ALIGN",
+            packer.sink.valid.eq(1),
+            packer.sink.align.eq(1),
+            packer.sink.data.eq(0),
+            If(packer.sink.ready, NextState("RECEIPT")),
+        )
+        fsm.act(
+            "RECEIPT",
+            packer.sink.valid.eq(1),
+            packer.sink.width.eq(32),
+            packer.sink.data.eq(
+                Array(receipt[bit : bit + 32] for bit in range(0, RECEIPT.bits, 32))[receipt_word]
+            ),
+            If(
+                packer.sink.ready,
+                NextValue(receipt_word, receipt_word + 1),
+                If(receipt_word == RECEIPT.size // 4 - 1, NextState("WIPE")),
+            ),
+        )

@@ -1,0 +1,101 @@
+"""Throughput, by the device's own counters."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pqsample_gateware.spec.protocol import Destination, Region
+
+from .catalogue.base import Sampler
+from .channel import Channel
+from .connection import Connection
+from .job import Job
+from .runner import Progress, Receipt
+from .work import jobs_for
+
+# What the link is timed on. Simulating a link takes hundreds of times as long as using one.
+LINK_BYTES = 1 << 17
+SIMULATED_LINK_BYTES = 1 << 13
+CLOCK_SECONDS = 1.0
+CLOCK_TRIES = 8
+
+
+@dataclass(frozen=True)
+class LinkRate:
+    """Samples brought to the host, packed to their width, a second of the device's clock."""
+
+    kind: str
+    bytes_per_second: float
+    samples_per_second: float
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """``cycles`` run from each job's first seed word to its last sample, with the output discarded.
+
+    ``measured_clock_hz`` is the board's clock by the host's, and None on a simulated board.
+    """
+
+    samples: int
+    cycles: int
+    clock_hz: int
+    simulated: bool
+    measured_clock_hz: float | None
+    link: LinkRate
+
+    @property
+    def cycles_per_sample(self) -> float:
+        return self.cycles / self.samples
+
+    @property
+    def samples_per_second(self) -> float:
+        """At the stated clock."""
+        return self.clock_hz / self.cycles_per_sample
+
+
+def run_benchmark(
+    connection: Connection, chosen: Sampler, seed: bytes, jobs: Iterable[Job], progress: Progress
+) -> Benchmark:
+    description = connection.description
+    samples = cycles = 0
+    with connection.session():
+        for receipt in connection.run(jobs, Destination.DISCARD, progress):
+            assert isinstance(receipt, Receipt)
+            samples += receipt.samples
+            cycles += receipt.cycles
+    measured = None if description.simulated else measure_clock(connection.channel)
+    link = _link_rate(connection, chosen, seed)
+    return Benchmark(samples, cycles, description.clock_hz, description.simulated, measured, link)
+
+
+def _link_rate(connection: Connection, chosen: Sampler, seed: bytes) -> LinkRate:
+    channel, description = connection.channel, connection.description
+    width = description.engine(chosen.core).width
+    count = 8 * (SIMULATED_LINK_BYTES if description.simulated else LINK_BYTES) // width
+    with connection.session():
+        # A frame's clock is read as it starts, so both readings come from frames without data.
+        started = _clock(channel)
+        for _ in connection.run(jobs_for(chosen, seed, count), Destination.OUTPUT):
+            pass
+        seconds = (_clock(channel) - started) / description.clock_hz
+    return LinkRate(connection.link.kind, count * width / 8 / seconds, count / seconds)
+
+
+def measure_clock(channel: Channel) -> float:
+    """The device's cycles in a second of the host's clock."""
+
+    def reading() -> tuple[float, float, int]:
+        before = time.perf_counter()
+        clock = _clock(channel)
+        return time.perf_counter() - before, before, clock
+
+    # The quickest of several exchanges pins the moment best.
+    _, start, first = min(reading() for _ in range(CLOCK_TRIES))
+    time.sleep(CLOCK_SECONDS)
+    _, end, last = min(reading() for _ in range(CLOCK_TRIES))
+    return (last - first) / (end - start)
+
+
+def _clock(channel: Channel) -> int:
+    channel.transact(None, Region.OUTPUT, 0, 0)
+    return channel.status.clock

@@ -1,0 +1,61 @@
+"""An open link to a device that has identified itself."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from pqsample_gateware.spec.errors import DeviceError
+from pqsample_gateware.spec.protocol import Destination, Kind
+
+from .channel import PATIENCE, Channel
+from .description import read_description
+from .job import Job
+from .links.base import Link
+from .runner import Progress, Runner
+
+
+def no_progress(samples: int) -> None:
+    """For callers that show none."""
+
+
+class Connection:
+    """Owns ``link``. Connecting only reads, so it disturbs no job that another link is running."""
+
+    def __init__(self, link: Link, patience: float = PATIENCE) -> None:
+        self.link = link
+        self._in_session = False
+        try:
+            self.channel = Channel(link, patience)
+            self.description = read_description(self.channel)
+        except BaseException:
+            link.close()
+            raise
+
+    @contextmanager
+    def session(self, start: Kind = Kind.ABORT) -> Iterator[None]:
+        """The device is wiped before, so that no earlier client matters, and after, so that nothing stays."""
+        if self._in_session:
+            raise DeviceError(
+                "the device is still giving an earlier stream's samples; finish or close that first"
+            )
+        self.channel.abort(start)
+        self._in_session = True
+        try:
+            yield
+        finally:
+            self._end_session()
+
+    def run(
+        self, jobs: Iterable[Job | None], destination: Destination, progress: Progress = no_progress
+    ) -> Runner:
+        """The one run of a session."""
+        return Runner(self.channel, self.description, jobs, destination, progress)
+
+    def close(self) -> None:
+        self._end_session()
+        self.link.close()
+
+    def _end_session(self) -> None:
+        in_session, self._in_session = self._in_session, False
+        if in_session and self.channel.in_charge:
+            with suppress(DeviceError):  # the work is done, or has failed with a better message
+                self.channel.abort()

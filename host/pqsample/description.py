@@ -1,0 +1,65 @@
+"""What a device says about itself."""
+
+import json
+from dataclasses import dataclass
+
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import DeviceError
+from pqsample_gateware.spec.protocol import VERSION, Region
+
+from .channel import Channel
+
+LONGEST_WORDS = 1 << 14
+
+
+@dataclass(frozen=True)
+class EngineInfo:
+    core: Core
+    width: int
+    signed: bool
+    slots: int
+
+
+@dataclass(frozen=True)
+class Description:
+    protocol: int
+    simulated: bool
+    board: str
+    image: str
+    clock_hz: int
+    baud: int
+    ip: str | None
+    engines: tuple[EngineInfo, ...]
+    generators: tuple[int, ...]
+    input_words: int
+    output_words: int
+
+    def engine_number(self, core: Core) -> int | None:
+        return next((number for number, engine in enumerate(self.engines) if engine.core == core), None)
+
+    def engine(self, core: Core) -> EngineInfo:
+        return next(engine for engine in self.engines if engine.core == core)
+
+
+def read_description(channel: Channel) -> Description:
+    words = int.from_bytes(channel.read(Region.DESCRIPTION, 0, 1), "little")
+    try:
+        fields = json.loads(channel.read(Region.DESCRIPTION, 1, min(words, LONGEST_WORDS)))
+        return Description(
+            protocol=VERSION,
+            simulated=bool(channel.status.simulated),
+            ip=fields.get("ip"),
+            engines=tuple(
+                EngineInfo(
+                    Core(each["name"], each["parameters"]), each["width"], each["signed"], each["slots"]
+                )
+                for each in fields["engines"]
+            ),
+            generators=tuple(fields["generators"]),
+            **{
+                name: fields[name]
+                for name in ("board", "image", "clock_hz", "baud", "input_words", "output_words")
+            },
+        )
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise DeviceError(f"the description in {channel.link.name} is damaged; run `pqsample load`") from None

@@ -1,0 +1,184 @@
+"""The Python API: one object for a real or a simulated board."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from pqsample_boards.images import image_with
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import DeviceError, InputError
+from pqsample_gateware.spec.protocol import Destination
+
+from .benchmark import Benchmark, run_benchmark
+from .catalogue.base import Sampler
+from .connection import Connection, no_progress
+from .description import Description
+from .histogram import Histogram, read_histogram
+from .job import ByteSource, Job, Samples
+from .runner import Progress, Receipt, WrongAnswer
+from .seeds import parse_seed
+from .selftest import Check, run_selftest
+from .simulator import Simulator
+from .work import SAMPLE_COUNT, TEST_COUNT, Seed, jobs_for, resolve, sufficient
+
+if TYPE_CHECKING:
+    from .statistics import Report
+
+
+class Device:
+    """Made by ``connect``. ``name`` is a catalogue name, with its parameters as keywords, or a ``Sampler``.
+
+    A seed is bytes or hex. ``progress``, where given, is called with the number of samples so far.
+    """
+
+    def __init__(self, target: Connection | Simulator) -> None:
+        self._target = target
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._target.close()
+
+    @property
+    def info(self) -> Description:
+        return self.connection().description
+
+    def connection(self, core: Core | None = None) -> Connection:
+        """The lower-level connection, to a device that has ``core``."""
+        target = self._target
+        connection = target.connection(core) if isinstance(target, Simulator) else target
+        if core and connection.description.engine_number(core) is None:
+            raise _lacks(connection.description, core)
+        return connection
+
+    def sample(
+        self, name: str | Sampler, /, seed: Seed | ByteSource, count: int | None = None, **parameters: object
+    ) -> Samples:
+        """``count`` samples (1,024, or all that the scheme makes). A binary file as ``seed`` is the random bytes."""
+        return np.concatenate(list(self.stream(name, seed, count, **parameters)))
+
+    def stream(
+        self, name: str | Sampler, /, seed: Seed | ByteSource, count: int | None = None, **parameters: object
+    ) -> Iterator[Samples]:
+        """The samples of ``sample``, in pieces as they arrive."""
+        chosen = resolve(name, parameters)
+        count = chosen.count(count, SAMPLE_COUNT)
+        with ExitStack() as stack:
+            if isinstance(seed, ByteSource):
+                job = chosen.job(stack.enter_context(sufficient(chosen, seed, count)), count)
+            else:
+                job = chosen.job(parse_seed(seed), count)
+            yield from self._pieces(chosen.core, [job])
+
+    def sample_each(
+        self, name: str | Sampler, /, seeds: Iterable[Seed], count: int | None = None, **parameters: object
+    ) -> Samples:
+        """A row of samples for each seed. The jobs queue on the device."""
+        chosen = resolve(name, parameters)
+        pieces = [np.zeros(0, np.int32), *self.stream_each(chosen, seeds, count)]
+        return np.concatenate(pieces).reshape(-1, chosen.count(count, SAMPLE_COUNT))
+
+    def stream_each(
+        self,
+        name: str | Sampler,
+        /,
+        seeds: Iterable[Seed | None],
+        count: int | None = None,
+        **parameters: object,
+    ) -> Iterator[Samples]:
+        """The rows of ``sample_each``, in pieces that stay within a row. A seed of None means "none yet"."""
+        if isinstance(seeds, str | bytes):
+            raise InputError("seeds must be a list of seeds; for one seed use sample or stream")
+        chosen = resolve(name, parameters)
+        size = chosen.count(count, SAMPLE_COUNT)
+        jobs = (None if seed is None else chosen.job(parse_seed(seed), size) for seed in seeds)
+        return self._pieces(chosen.core, jobs)
+
+    def histogram(
+        self,
+        name: str | Sampler,
+        /,
+        seed: Seed | None = None,
+        count: int = TEST_COUNT,
+        progress: Progress = no_progress,
+        **parameters: object,
+    ) -> Histogram:
+        """Count samples on the device, at the core's own speed. Without a seed, one is drawn."""
+        chosen = resolve(name, parameters)
+        jobs = jobs_for(chosen, _seed_or_new(chosen, seed), count)
+        connection = self.connection(chosen.core)
+        with connection.session():
+            for _ in connection.run(jobs, Destination.HISTOGRAM, progress):
+                pass
+            histogram = read_histogram(connection.channel, connection.description.engine(chosen.core))
+        if histogram.total != count:
+            raise WrongAnswer(
+                f"the histogram holds {histogram.total:,} of {count:,} samples; run `pqsample selftest`"
+            )
+        return histogram
+
+    def test(
+        self,
+        name: str | Sampler,
+        /,
+        seed: Seed | None = None,
+        count: int = TEST_COUNT,
+        progress: Progress = no_progress,
+        **parameters: object,
+    ) -> "Report":
+        """Judge a ``histogram`` against the sampler's exact distribution."""
+        from .statistics import judge  # SciPy takes most of a second to import
+
+        chosen = resolve(name, parameters)
+        return judge(self.histogram(chosen, seed, count, progress), chosen.distribution())
+
+    def bench(
+        self,
+        name: str | Sampler,
+        /,
+        seed: Seed | None = None,
+        count: int | None = None,
+        progress: Progress = no_progress,
+        **parameters: object,
+    ) -> Benchmark:
+        """Time ``count`` samples (10^6, or all that the scheme makes from a seed), and then the link."""
+        chosen = resolve(name, parameters)
+        start = _seed_or_new(chosen, seed)
+        jobs = jobs_for(chosen, start, chosen.fixed_count or TEST_COUNT if count is None else count)
+        return run_benchmark(self.connection(chosen.core), chosen, start, jobs, progress)
+
+    def selftest(self) -> list[Check]:
+        """Test the memories, the generators and every core in the image."""
+        return list(run_selftest(self.connection()))
+
+    def _pieces(self, core: Core, jobs: Iterable[Job | None]) -> Iterator[Samples]:
+        connection = self.connection(core)
+        with connection.session():
+            yield from (
+                event for event in connection.run(jobs, Destination.OUTPUT) if not isinstance(event, Receipt)
+            )
+
+
+def _seed_or_new(chosen: Sampler, seed: Seed | None) -> bytes:
+    return secrets.token_bytes(chosen.seed_size) if seed is None else parse_seed(seed)
+
+
+def _lacks(description: Description, core: Core) -> DeviceError:
+    board = f"--board {description.board}"
+    if image := image_with(core):
+        cure = (
+            f"use --image {image.name}"
+            if description.simulated
+            else f"run `pqsample load {board} --image {image.name}`"
+        )
+    else:
+        options = "".join(f" -p {name}={value}" for name, value in core.parameters.items())
+        cure = f"run `pqsample build {board} --core {core.name}{options}`, and `pqsample load` the file"
+    return DeviceError(f"the loaded image, {description.image}, has no {core}; {cure}")

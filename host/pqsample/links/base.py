@@ -1,0 +1,62 @@
+"""What the links share: one request at a time, and how long to wait for its reply."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+SHORTEST_WAIT = 0.05  # seconds; FTDI chips can hold a reply for 16 ms
+FIRST_WAIT = 0.3
+LONGEST_BACKOFF = 16
+
+
+class Write(NamedTuple):
+    address: int
+    data: bytes
+
+
+class Pace:
+    """Learns how long a byte takes: microseconds on a wire, and up to milliseconds on a simulated netlist."""
+
+    def __init__(self, overhead_bytes: int) -> None:
+        self._overhead = overhead_bytes
+        self._seconds_a_byte: float | None = None
+        self._backoff = 1
+
+    def usual_wait(self, size: int) -> float:
+        """A wait that an exchange of ``size`` bytes seldom outlasts."""
+        if self._seconds_a_byte is None:
+            return FIRST_WAIT
+        return SHORTEST_WAIT + 3 * self._seconds_a_byte * (size + self._overhead)
+
+    def wait(self, size: int) -> float:
+        return self.usual_wait(size) * self._backoff
+
+    def answered(self, size: int, seconds: float) -> None:
+        seen = seconds / (size + self._overhead)
+        self._seconds_a_byte = (seen + (self._seconds_a_byte or seen)) / 2
+        self._backoff = 1
+
+    def unanswered(self) -> None:
+        self._backoff = min(2 * self._backoff, LONGEST_BACKOFF)
+
+
+class Link(ABC):
+    """Addresses count 32-bit words, and data is little-endian words, at most 255 at a time."""
+
+    name: str  # the port or URL
+    kind: str
+    silence_cure: str  # what to try when nothing answers
+    pace: Pace
+
+    @abstractmethod
+    def exchange(self, write: Write | None, address: int, words: int) -> bytes | None:
+        """Write, then read. None if no whole reply came; a reply that did come may be corrupt."""
+
+    @abstractmethod
+    def recover(self) -> None:
+        """Get back in step after a missing or corrupt reply."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def search(self) -> None:  # noqa: B027 (most links have nothing to vary)
+        """Try another setting, after a device did not identify itself."""

@@ -1,0 +1,54 @@
+"""From a ``--device`` text to a ``Device``."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from pqsample_boards.images import find_image
+from pqsample_boards.targets import DEFAULT_BOARD, find_board
+from pqsample_gateware.spec.errors import DeviceError, InputError
+
+from .connection import Connection
+from .device import Device
+from .discovery import usb_ports
+from .links.address import open_link
+from .simulator import Simulator
+
+
+def connect(
+    device: str | None = None,
+    *,
+    board: str = DEFAULT_BOARD,
+    image: str | None = None,
+    vcd: str | Path | None = None,
+    notify: Callable[[str], None] = lambda note: None,
+) -> Device:
+    """Open ``device``: by default ``PQSAMPLE_DEVICE``, or else the one connected board, or else a simulated one.
+
+    ``board``, ``image`` and ``vcd`` (a waveform to write) are for the simulated board. Without an image it
+    takes or compiles one that has each core asked for. ``notify`` hears what is chosen and what takes time.
+    """
+    name = (device or os.environ.get("PQSAMPLE_DEVICE") or "auto").strip()
+    chosen_board, chosen_image = find_board(board), find_image(image) if image else None
+    if name == "auto":
+        name = only_board() or "sim"
+        notify(
+            "No board is connected; using the simulated one"
+            if name == "sim"
+            else f"Using the board on {name}"
+        )
+    if name in ("sim", "sim:uart", "sim:udp"):
+        return Device(Simulator(chosen_board, chosen_image, name, Path(vcd) if vcd else None, notify))
+    if vcd:
+        raise InputError(
+            "only a simulated board that this command starts can write a waveform; use --device sim"
+        )
+    return Device(Connection(open_link(name)))
+
+
+def only_board() -> str | None:
+    """The UART of the one board on USB."""
+    ports = [port.device for port in usb_ports() if port.is_uart]
+    if len(ports) > 1:
+        raise DeviceError(f"{len(ports)} boards are connected: {', '.join(ports)}; choose one with --device")
+    return ports[0] if ports else None

@@ -1,0 +1,197 @@
+"""Keep a device's queue full, and bring its output back."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from pqsample_gateware.spec.errors import DeviceError, InputError
+from pqsample_gateware.spec.protocol import (
+    MAX_COMMAND_WORDS,
+    POINTER_BITS,
+    RECEIPT,
+    Destination,
+    Kind,
+    Region,
+)
+
+from .channel import Channel, Command
+from .description import Description
+from .job import ByteSource, Job, Samples
+from .wire import Unpacker, encode_job, whole_words
+
+STALL_CYCLES = 1 << 24  # of the device's clock without progress, after which a core is stuck
+LONGEST_POLL = 0.02  # seconds
+
+Progress = Callable[[int], None]
+
+
+class WrongAnswer(DeviceError):
+    """The link is sound, but the gateware did not do its job."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A finished job, by the device's counters: ``cycles`` run from the first seed word to the last sample."""
+
+    samples: int
+    cycles: int
+
+
+class _Output:
+    """What one job has yet to deliver."""
+
+    def __init__(self, job: Job, unpacker: Unpacker) -> None:
+        self.job = job
+        self.words = unpacker.words + RECEIPT.size // 4
+        self._unpacker = unpacker
+        self._receipt = b""
+
+    def take(self, data: bytes) -> Iterator[Samples | Receipt]:
+        packed = data[: max(0, 4 * self.words - RECEIPT.size)]
+        self.words -= len(data) // 4
+        self._receipt += data[len(packed) :]
+        if packed:
+            yield self._unpacker.feed(packed)
+        if not self.words:
+            receipt = Receipt(**RECEIPT.decode(self._receipt))
+            if receipt.samples != self.job.count:
+                raise WrongAnswer(
+                    f"{self.job.core.name} counted {receipt.samples:,} samples of {self.job.count:,};"
+                    " run `pqsample selftest`"
+                )
+            yield receipt
+
+
+class Runner:
+    """One run on a freshly aborted device. Iterating gives each job's samples, in pieces, then its receipt.
+
+    ``jobs`` is read only as far as the device has room. It may give None for "no job yet". If it raises
+    ``InputError``, the jobs before are finished first. A job with a stream must be the only one.
+    ``progress`` hears the number of samples so far.
+    """
+
+    def __init__(
+        self,
+        channel: Channel,
+        description: Description,
+        jobs: Iterable[Job | None],
+        destination: Destination,
+        progress: Progress,
+    ) -> None:
+        self._channel = channel
+        self._description = description
+        self._jobs: Iterator[Job | None] | None = iter(jobs)
+        self._destination = destination
+        self._progress = progress
+        self._refusal: InputError | None = None
+        self._unsent: deque[memoryview] = deque()
+        self._awaited: deque[_Output] = deque()
+        self._stream: ByteSource | None = None
+        self._padding = False
+        self._taken = self._acknowledged = 0
+
+    def __iter__(self) -> Iterator[Samples | Receipt]:
+        channel = self._channel
+        finished = delivered = 0
+        pause, last_progress = 0.0, channel.status.clock
+        while self._admit_jobs():
+            if not self._awaited:
+                continue
+            command = self._next_command()
+            samples_before = channel.status.samples
+            data = self._read(command)
+            moved = bool(data or (command and command.payload and not self._padding))
+            while data:
+                output = self._awaited[0]
+                piece, data = data[: 4 * output.words], data[4 * output.words :]
+                for event in output.take(piece):
+                    if isinstance(event, Receipt):
+                        self._awaited.popleft()
+                        finished += event.samples
+                    else:
+                        delivered += len(event)
+                    yield event
+
+            status = channel.status
+            counted = finished + (status.samples if status.running else 0)
+            self._progress(delivered if self._destination == Destination.OUTPUT else counted)
+            if moved or status.samples != samples_before:
+                last_progress = status.clock
+            elif status.clock - last_progress > STALL_CYCLES:
+                name = self._awaited[0].job.core.name
+                raise WrongAnswer(
+                    f"{name} gave no sample in {STALL_CYCLES:,} cycles; run `pqsample selftest`"
+                )
+            pause = 0.0 if moved else min(2 * pause + 0.001, LONGEST_POLL)
+            time.sleep(pause)
+        if self._refusal:
+            raise self._refusal
+
+    def _admit_jobs(self) -> bool:
+        """Take on enough jobs to fill a command, and say whether any work is left."""
+        while self._jobs and sum(map(len, self._unsent)) < 8 * MAX_COMMAND_WORDS:
+            try:
+                job = next(self._jobs)
+            except StopIteration:
+                self._jobs = None
+            except InputError as refusal:
+                self._jobs, self._refusal = None, refusal
+            else:
+                if job is None:
+                    break
+                self._admit(job)
+        return bool(self._jobs or self._awaited)
+
+    def _admit(self, job: Job) -> None:
+        number = self._description.engine_number(job.core)
+        if number is None or self._stream or (job.stream and (self._awaited or self._taken)):
+            raise ValueError("a run needs cores that the device has, and a job with a stream runs alone")
+        engine = self._description.engines[number]
+        returned = job.count if self._destination == Destination.OUTPUT else 0
+        self._unsent.append(memoryview(encode_job(job, number, self._destination)))
+        self._awaited.append(_Output(job, Unpacker(returned, engine.width, engine.signed)))
+        self._stream = job.stream
+
+    def _next_command(self) -> Command | None:
+        kind, payload = Kind.INPUT, self._next_input()
+        if not payload and self._stream:
+            kind, payload = Kind.STREAM, self._next_stream(self._stream)
+        if not payload and self._taken - self._acknowledged < self._description.output_words // 3:
+            return None
+        self._acknowledged = self._taken
+        return Command(kind, payload, self._taken)
+
+    def _next_input(self) -> bytes:
+        """Jobs go whole where they can, so that no wait for the link counts among their cycles."""
+        room = 8 * min(self._channel.status.input_room, MAX_COMMAND_WORDS)
+        advised = 8 * (self._channel.burst // 2)
+        payload = b""
+        while self._unsent and len(payload) + len(self._unsent[0]) <= (
+            min(room, advised) if payload else room
+        ):
+            payload += self._unsent.popleft()
+        if not payload and self._unsent and len(self._unsent[0]) > 8 * MAX_COMMAND_WORDS:
+            payload = bytes(self._unsent[0][: min(room, advised)])
+            self._unsent[0] = self._unsent[0][len(payload) :]
+        return payload
+
+    def _next_stream(self, stream: ByteSource) -> bytes:
+        room = self._channel.status.stream_room
+        size = 8 * min(room, self._channel.burst // 2)
+        if size and not self._padding:
+            if payload := stream.read(size):
+                return whole_words(payload)
+            self._padding = True
+        # A core may read ahead of the bytes that it uses, and wait for them.
+        return bytes(min(size, 64)) if room == self._description.input_words else b""
+
+    def _read(self, command: Command | None) -> bytes:
+        """Send ``command``, and return the output that has not been seen yet."""
+        wanted = sum(output.words for output in self._awaited)
+        position = self._taken % (1 << POINTER_BITS)
+        data = self._channel.transact(command, Region.OUTPUT, position, wanted)
+        ready = (self._channel.status.produced - position) % (1 << POINTER_BITS)
+        data = data[: 4 * ready]
+        self._taken += len(data) // 4
+        return data

@@ -1,0 +1,112 @@
+"""Judge a histogram against an exact distribution."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import chdtrc, logsumexp
+
+from .distribution import Distribution
+from .histogram import Histogram
+
+FALSE_ALARM = 0.001  # of all the tests together
+FEWEST_SAMPLES = 100
+LEAST_EXPECTED = 20  # in a pooled cell; the usual 5 is too few for p-values this small
+MOMENTS = {1: "mean", 2: "variance", 3: "skewness", 4: "kurtosis"}
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Test:
+    """``p_value`` is the chance that a correct sampler looks at least this bad."""
+
+    __test__ = False  # not one of pytest's
+
+    name: str
+    observed: float
+    expected: float
+    p_value: float
+
+    @property
+    def passed(self) -> bool:
+        # Chi-square and the moments share the false alarms. The support test has none.
+        return self.p_value >= FALSE_ALARM / (1 + len(MOMENTS))
+
+
+@dataclass(frozen=True)
+class Report:
+    """``expected`` has the count that the distribution predicts for each bin of ``histogram``."""
+
+    tests: list[Test]
+    histogram: Histogram
+    expected: Floats
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
+        if not all(test.passed for test in self.tests):
+            return "fail"
+        return "pass" if self.histogram.total >= FEWEST_SAMPLES else "inconclusive"
+
+
+def judge(histogram: Histogram, distribution: Distribution) -> Report:
+    chances = histogram.chances(distribution)
+    possible = chances > 0
+    outside = int(histogram.counts[~possible].sum())
+    tests = [Test("support", outside, 0, float(outside == 0))]
+    counts = histogram.counts[possible].astype(np.float64)
+    if counts.sum() >= FEWEST_SAMPLES:
+        centres = histogram.values[possible] + (histogram.step - 1) / 2
+        tests += [*_chi_square(counts, chances[possible]), *_moments(centres, counts, chances[possible])]
+    return Report(tests, histogram, chances * histogram.total)
+
+
+def _chi_square(counts: Floats, chances: Floats) -> list[Test]:
+    """Pearson's test, with neighbouring bins pooled until each cell expects enough."""
+    expected = chances * counts.sum()
+    starts, pooled = [0], 0.0
+    for index, value in enumerate(expected):
+        pooled += value
+        if pooled >= LEAST_EXPECTED:
+            starts.append(index + 1)
+            pooled = 0.0
+    starts.pop()  # what is left over joins the last full cell
+    if len(starts) < 2:
+        return []
+    observed_cells, expected_cells = np.add.reduceat(counts, starts), np.add.reduceat(expected, starts)
+    statistic = float(((observed_cells - expected_cells) ** 2 / expected_cells).sum())
+    freedom = len(starts) - 1
+    return [Test("chi-square", statistic, freedom, float(chdtrc(freedom, statistic)))]
+
+
+def _moments(values: Floats, counts: Floats, chances: Floats) -> list[Test]:
+    """Moments about the exact mean; the third and fourth in units of the exact standard deviation."""
+    if len(values) < 2:
+        return []
+    mean = chances @ values
+    deviation = np.sqrt(chances @ (values - mean) ** 2)
+    tests = []
+    for order, name in MOMENTS.items():
+        scores = values if order == 1 else ((values - mean) / (deviation if order > 2 else 1)) ** order
+        observed, expected = float(counts @ scores / counts.sum()), float(chances @ scores)
+        tests.append(Test(name, observed, expected, _mean_p_value(scores, chances, observed, counts.sum())))
+    return tests
+
+
+def _mean_p_value(scores: Floats, chances: Floats, observed: float, samples: float) -> float:
+    """Two-sided, for the mean of ``samples`` scores, by the likelihood ratio against the best tilted distribution.
+
+    A z-test would raise far too many false alarms on the fourth moment of a few hundred samples.
+    """
+    spread = np.sqrt(chances @ (scores - chances @ scores) ** 2)
+    if spread == 0:
+        return 1.0
+    offsets = (scores - observed) / spread
+
+    def log_ratio(tilt: float) -> float:
+        return float(logsumexp(tilt * offsets, b=chances) - np.log(chances.sum()))
+
+    best = minimize_scalar(log_ratio, bounds=(-50, 50), method="bounded", options={"xatol": 1e-12})
+    return float(chdtrc(1, max(0.0, -2 * samples * best.fun)))
