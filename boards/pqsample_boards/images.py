@@ -14,11 +14,22 @@ class Image:
 
 CDT = Core("cdt", {"sigma": "3.33", "precision": 64, "lanes": 1})
 
-DEFAULT_IMAGE = Image("default", (CDT,))
+DEFAULT_IMAGE = Image(
+    "default",
+    (
+        CDT,
+        Core("cdt-binary", {"precision": 64}),
+        Core("cdt-sort", {"sigma": "3.33", "precision": 64, "batch": 512}),
+        Core("bliss", {"sigma": "215", "k": 11}),
+        Core("qtesla-gauss"),
+    ),
+)
 
 HQC_IMAGE = Image("hqc", (Core("hqc"), Core("hqc-pipelined")))
 
-IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE]}
+FALCON_IMAGE = Image("falcon", (Core("falcon"),))
+
+IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE, FALCON_IMAGE]}
 
 
 def find_image(name: str) -> Image:

@@ -10,6 +10,11 @@ from .base import Sampler
 # `cdt-sort` is the class `CdtSort` in `cdt_sort.py`.
 NAMES = [
     "cdt",
+    "cdt-binary",
+    "cdt-sort",
+    "bliss",
+    "qtesla-gauss",
+    "falcon",
     "hqc",
     "hqc-pipelined",
 ]

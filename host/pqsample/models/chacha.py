@@ -27,7 +27,7 @@ def block_function(blocks: NDArray[np.uint32]) -> NDArray[np.uint32]:
             added, addend, mixed = (2, 3, 1) if step % 2 else (0, 1, 3)
             rows[added] = rows[added] + rows[addend]
             mixture = rows[mixed] ^ rows[added]
-            rows[mixed] = mixture << bits | mixture >> 32 - bits
+            rows[mixed] = np.asarray(mixture << bits | mixture >> 32 - bits, np.uint32)
         # Line the diagonals up as columns, or put them back.
         rows = [np.roll(row, index if number % 2 else -index, axis=0) for index, row in enumerate(rows)]
     return np.concatenate(rows) + blocks

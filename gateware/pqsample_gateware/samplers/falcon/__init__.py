@@ -1,0 +1,8 @@
+"""Falcon's SamplerZ."""
+
+from ...engine import Engine
+from .sampler import FalconEngine
+
+
+def engine() -> Engine:
+    return FalconEngine()

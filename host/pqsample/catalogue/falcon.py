@@ -1,0 +1,148 @@
+"""The catalogue entry of ``falcon``."""
+
+import io
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice, pairwise, repeat
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+
+from pqsample_gateware.spec.chacha import FALCON_STATE_BYTES
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.falcon import ARGUMENTS, BASE_BITS, RCDT, REFILL_AT, SIGMA_MIN
+from pqsample_gateware.spec.modes import Mode
+
+from ..distribution import Distribution
+from ..job import ByteSource, Job, KnownAnswer, Samples
+from ..models.falcon import SamplerZ, candidate, threshold
+from ..models.generators import generator
+from .base import Sampler, chunk_sizes
+from .falcon_inputs import Calls, check_call, read_calls, real
+from .falcon_streams import close_calls, ending_at, trial
+from .parameters import Parameter, choice
+
+MAX_SPAN = 1 << 16  # of the centres of one distribution
+
+# Centres that the set-up treats differently: whole, a half, tiny on either side, and the largest.
+AWKWARD_CENTRES = (0.0, -7.0, -0.5, 2.0**-30 / 3, -(2.0**-60), -0.3, 1 - 2.0**-53, 0.1 - 2**30, 2**30 - 0.7)
+
+
+class Falcon(Sampler):
+    name = "falcon"
+    summary = "Falcon's SamplerZ, at any centre and width"
+    parameters: ClassVar = (
+        Parameter("n", "512", choice("512", "1024"), "Falcon's degree, which sets sigma_min: 512 or 1024"),
+        Parameter("mu", "0", real, "centre, a decimal or hex float"),
+        Parameter("sigma", "1.5", real, "standard deviation, between sigma_min (about 1.3) and 1.8205"),
+        Parameter(
+            "dependent", "false", choice("false", "true"), "each call waits for the last and sets up anew"
+        ),
+    )
+
+    def __init__(self, /, **given: object) -> None:
+        super().__init__(**given)
+        self.core = Core(self.name)
+        self.n = int(self.values["n"])
+        self.sigma_min = SIGMA_MIN[self.n]
+        self.calls: Calls = np.array([check_call(self.values["mu"], self.values["sigma"], self.n)])
+        self._fixed_by_hand = [name for name in ("mu", "sigma") if given.get(name) is not None]
+
+    def with_inputs(self, path: str | Path) -> Self:
+        if self._fixed_by_hand:
+            raise InputError(
+                f"the inputs give mu and sigma for each sample; drop -p {self._fixed_by_hand[0]}"
+            )
+        return self._making(read_calls(path, self.n))
+
+    def with_calls(self, calls: Iterable[tuple[float, float]]) -> Self:
+        """This sampler with a mu and a 1/sigma for each sample."""
+        checked = []
+        for number, (mu, isigma) in enumerate(calls, 1):
+            try:
+                checked.append(check_call(mu, isigma, self.n, inverse=True))
+            except InputError as error:
+                raise InputError(f"call {number}: {error}") from None
+        if not checked:
+            raise InputError("there are no calls; give at least one mu and 1/sigma")
+        return self._making(np.array(checked, np.float64))
+
+    def _making(self, calls: Calls) -> Self:
+        sampler = type(self)(n=self.n)
+        sampler.calls, sampler.fixed_count = calls, len(calls)
+        return sampler
+
+    def job(self, randomness: bytes | ByteSource, count: int) -> Job:
+        repeated = self.fixed_count is None
+        arguments = ARGUMENTS.pack(
+            large=self.n == 1024,
+            refill=isinstance(randomness, bytes),
+            repeat=repeated,
+            tabulate=repeated and self.values["dependent"] == "false",
+        )
+        job = Job(self.core, count, arguments=arguments, data=self.calls[:count].astype("<f8").tobytes())
+        if isinstance(randomness, bytes):
+            return replace(job, seed=randomness, mode=Mode.FALCON)
+        return replace(job, stream=randomness)
+
+    def model(self, randomness: bytes | ByteSource, count: int) -> Iterator[Samples]:
+        if isinstance(randomness, bytes):
+            return self._model(generator(Mode.FALCON, randomness), count, refill=True)
+        return self._model(randomness, count, refill=False)
+
+    def _model(self, source: ByteSource, count: int, *, refill: bool) -> Iterator[Samples]:
+        sampler = SamplerZ(source, self.sigma_min, refill=refill)
+        calls = map(np.ndarray.tolist, self.calls) if self.fixed_count else repeat(self.calls[0].tolist())
+        for size in chunk_sizes(count):
+            yield np.array([sampler.sample(*call) for call in islice(calls, size)], np.int32)
+
+    def distribution(self) -> Distribution:
+        """Exactly what the tables and the arithmetic give; with inputs, the mean over their rows."""
+        lowest = math.floor(self.calls[:, 0].min()) - len(RCDT)
+        size = math.floor(self.calls[:, 0].max()) + len(RCDT) + 2 - lowest
+        if size > MAX_SPAN:
+            raise InputError(f"these centres span more than {MAX_SPAN:,} integers; test rows that lie closer")
+        base = [high - low for high, low in pairwise((1 << BASE_BITS, *RCDT, 0))]
+        chances = np.zeros(size)
+        for (mu, isigma), rows in Counter(map(tuple, self.calls.tolist())).items():
+            weights = {
+                math.floor(mu) + candidate(z0, b): weight * threshold(z0, b, mu, isigma, self.sigma_min)
+                for z0, weight in enumerate(base)
+                for b in (0, 1)
+            }
+            total = sum(weights.values()) * len(self.calls)
+            for value, weight in weights.items():
+                chances[value - lowest] += rows * weight / total
+        return Distribution(lowest, chances)
+
+    def known_answers(self) -> Iterator[KnownAnswer]:
+        seed = bytes(range(1, 49))
+        yield Falcon(mu=-91.9, sigma=1.7).answer_for_seed("one centre", seed, 100)
+        yield Falcon(n=1024, mu=0.25, dependent=True).answer_for_seed("dependent calls", seed, 10)
+
+        # The counter passes 2^64 in the first buffer.
+        plain, state = Falcon(), bytes(range(FALCON_STATE_BYTES - 8)) + (2**64 - 3).to_bytes(8, "little")
+        job = replace(plain.job(state, 40), mode=Mode.FALCON_STATE)
+        yield KnownAnswer(
+            "counter carry", job, next(plain._model(generator(job.mode, state), 40, refill=True))
+        )
+
+        # Each base sample in turn. The far ones get the widest sigma, at which they can still be accepted.
+        rows = [
+            (AWKWARD_CENTRES[z0 % len(AWKWARD_CENTRES)], 0.76 - 0.0117 * z0) for z0 in range(len(RCDT) + 1)
+        ]
+        varied = Falcon(n=1024).with_calls([*rows, (0.0, 0.6)])
+        stream = b"".join(close_calls(z0, z0 % 2, *row, varied.sigma_min) for z0, row in enumerate(rows))
+        yield varied.answer_for_stream(
+            "ties and table boundaries", stream + trial(2, 1, b"\0"), len(rows) + 1
+        )
+
+        mu, isigma = plain.calls[0].tolist()
+        stream = ending_at(REFILL_AT, mu, isigma, plain.sigma_min) + trial(3, 1, b"\0")
+        expected = next(plain._model(io.BytesIO(stream), 46, refill=True))
+        job = replace(plain.job(seed, len(expected)), seed=b"", stream=io.BytesIO(stream))
+        yield KnownAnswer("refill rule", job, expected)
