@@ -1,6 +1,6 @@
 """The fully pipelined Gaussian sampler."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
@@ -9,7 +9,7 @@ from migen import Cat, If, Mux, Signal
 from ..engine import Engine
 from ..spec.gaussian import Gaussian
 from ..spec.modes import SPONGES, Mode
-from .search import search
+from .search import Search, search
 
 
 class Cdt(LiteXModule):
@@ -22,11 +22,17 @@ class Cdt(LiteXModule):
     Leakage:    none: no handshake depends on the data.
     """
 
-    def __init__(self, table: Sequence[int], precision: int, width: int) -> None:
+    def __init__(
+        self,
+        table: Sequence[int],
+        precision: int,
+        width: int,
+        method: Callable[[Sequence[int], int], Search] = search,
+    ) -> None:
         self.sink = sink = stream.Endpoint([("data", precision)])
         self.source = source = stream.Endpoint([("data", width)])
 
-        self.search = magnitude = search(table, precision - 1)
+        self.search = magnitude = method(table, precision - 1)
         self.latency = magnitude.latency + 1
         valid = Signal(magnitude.latency)
         negative = Signal(magnitude.latency)

@@ -17,18 +17,31 @@ from ..blocks import Rom, any_of
 MAX_PREFIX_ROWS = 127
 
 
-class Search(LiteXModule):
+def lookup(index: Any, words: Sequence[int], bits: int) -> Any:
+    """``words[index]`` as plain gates, and 0 past their end. Synthesis would make a ``Case`` a memory."""
+    columns = (sum((word >> bit & 1) << row for row, word in enumerate(words)) for bit in range(bits))
+    return Cat((Constant(column, 1 << len(index)) >> index)[0] for column in columns)
+
+
+class Stages(LiteXModule):
+    """A pipeline whose registers all move while ``enable`` is high."""
+
+    def __init__(self) -> None:
+        self.enable = Signal()
+
+    def delayed(self, value: Any, cycles: int = 1) -> Signal:
+        register = Signal(len(value))
+        self.sync += If(self.enable, register.eq(value if cycles == 1 else self.delayed(value, cycles - 1)))
+        return register
+
+
+class Search(Stages):
     latency: int
 
     def __init__(self, table: Sequence[int], bits: int) -> None:
-        self.enable = Signal()
+        super().__init__()
         self.value = Signal(bits)
         self.count = Signal(max(1, len(table).bit_length()))
-
-    def delayed(self, value: Any) -> Signal:
-        register = Signal(len(value))
-        self.sync += If(self.enable, register.eq(value))
-        return register
 
     def at_least(self, value: Signal, row: Any) -> Any:
         """``value >= row``, as the borrow of a subtraction: synthesis puts that on the carry chain."""
@@ -69,7 +82,7 @@ class PrefixSearch(Search):
         )
 
         row = Signal(bits)
-        self.comb += row.eq(Cat(self._lookup(index, [r >> bit & 1 for r in rows]) for bit in range(bits)))
+        self.comb += row.eq(lookup(index, rows, bits))
         reached = self.delayed(self.at_least(self.delayed(self.delayed(self.value)), row))
         counts = [bisect_right(table, value) for r in rows for value in (r - 1, r)]
         self.sync += If(
@@ -86,12 +99,6 @@ class PrefixSearch(Search):
             bit = self.value[-1 - place]
             passes = bit & passes if digits[place] == "1" else bit | passes
         return passes & (self.value[-ones:] == (1 << ones) - 1) if ones else passes
-
-    @staticmethod
-    def _lookup(index: Signal, column: Sequence[int]) -> Any:
-        """One bit of the table as a function of ``index``. Synthesis would make a ``Case`` a memory."""
-        size = 1 << len(index)
-        return (Constant(sum(bit << row for row, bit in enumerate(column)), size) >> index)[0]
 
 
 class TreeSearch(Search):
