@@ -1,0 +1,3 @@
+"""The limits of ``cdt-sort``."""
+
+MAX_BATCH = 5120

@@ -1,0 +1,58 @@
+"""The catalogue entry of ``cdt-binary``, and its form with a fixed table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from pqsample_gateware.spec.cdt_binary import table_data
+from pqsample_gateware.spec.cores import Core
+
+from ..job import ByteSource, Job, KnownAnswer
+from .cdt import GAUSSIAN_PARAMETERS, GaussianSampler, boundary_stream
+from .prng import NAMES, Prng
+
+# Rows of the self-test's tables: one step, a table exactly full, one row more, and a short one after a long.
+TEST_ROWS = (2, 8, 9, 129, 3, 1)
+
+
+class FixedCdtBinary(GaussianSampler):
+    """The smallest form, for a design that needs one Gaussian. Its table may be of any depth."""
+
+    name = "cdt-binary"
+    summary = "discrete Gaussian by binary search, on one comparator"
+    parameters: ClassVar = GAUSSIAN_PARAMETERS
+
+    def __init__(self, /, **given: object) -> None:
+        super().__init__(**given)
+        self.core = Core(self.name, self.gaussian.parameters)
+
+
+class CdtBinary(GaussianSampler):
+    """Each job carries its table, so only the precision, the width of the datapath, is built in."""
+
+    name = FixedCdtBinary.name
+    summary = "discrete Gaussian by binary search; any table of up to 1,024 rows, with no new build"
+    parameters: ClassVar = GAUSSIAN_PARAMETERS
+
+    def __init__(self, /, **given: object) -> None:
+        super().__init__(**given)
+        self.core = Core(self.name, {"precision": self.gaussian.precision})
+        self._table = table_data(self.gaussian)
+
+    @classmethod
+    def on(cls, core: Core) -> GaussianSampler:  # type: ignore[override]
+        return (FixedCdtBinary if "sigma" in core.parameters else cls)(**core.parameters)
+
+    def job(self, randomness: bytes | ByteSource, count: int) -> Job:
+        return replace(super().job(randomness, count), data=self._table)
+
+    def known_answers(self) -> Iterator[KnownAnswer]:
+        precision = self.gaussian.precision
+        for number, name in enumerate(NAMES):
+            rows = TEST_ROWS[number % len(TEST_ROWS)]
+            nonce = 0x1234 if Prng(name).takes_nonce else None
+            # A tail this short brings every row within reach of a few samples.
+            sampler = type(self)(sigma=rows, tail=1, precision=precision, prng=name, nonce=nonce)
+            yield sampler.answer_for_seed(f"{name}, {rows} rows", bytes(range(1, sampler.seed_size + 1)), 100)
+        stream = boundary_stream(self.gaussian.table, precision)
+        yield self.answer_for_stream("table boundaries", stream, 8 * len(stream) // precision)
