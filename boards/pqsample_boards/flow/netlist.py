@@ -82,7 +82,8 @@ class Netlist:
                         names.setdefault(bit, f"n${bit}")
             if "$" in name:
                 driven = [names[bit] for bits in cell.outputs.values() for bit in bits if bit in names]
-                cell.name = f"{min(driven, key=lambda net: '$' in net, default=index)}${cell.type}"
+                # In lower case, because nextpnr names the LUTs that it adds NET$LUT2, NET$LUT4 and so on.
+                cell.name = f"{min(driven, key=lambda net: '$' in net, default=index)}${cell.type.lower()}"
             cells.append(cell)
         return cls(top, ports, cells, names, wires)
 
