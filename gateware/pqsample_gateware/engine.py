@@ -59,6 +59,9 @@ class Engine(LiteXModule):
     # What an image must hold for this engine; Mode.STREAM is always there.
     modes: Collection[Mode] = SPONGES.keys()
 
+    # A job's samples lie close together in a wide range, so the histogram takes their low bits, not the top.
+    clustered = False
+
     def __init__(self, width: int, *, signed: bool, slots: int = 1, lanes: int = 1) -> None:
         if not 1 <= width <= 32:
             raise ValueError(f"a sample must have 1 to 32 bits, got {width}")

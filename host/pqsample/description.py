@@ -18,6 +18,7 @@ class EngineInfo:
     width: int
     signed: bool
     slots: int
+    clustered: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def read_description(channel: Channel) -> Description:
             ip=fields.get("ip"),
             engines=tuple(
                 EngineInfo(
-                    Core(each["name"], each["parameters"]), each["width"], each["signed"], each["slots"]
+                    Core(each["name"], each["parameters"]),
+                    *(each[name] for name in ("width", "signed", "slots", "clustered")),
                 )
                 for each in fields["engines"]
             ),

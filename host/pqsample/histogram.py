@@ -39,10 +39,15 @@ def read_bank(channel: Channel, bank: int, bins: int) -> NDArray[np.int64]:
     return np.frombuffer(channel.read(Region.HISTOGRAM, BIN.pack(bank=bank), 2 * bins), "<i8")
 
 
-def read_histogram(channel: Channel, engine: EngineInfo) -> Histogram:
-    """The sum of the banks that ``engine`` fills, once its jobs have ended."""
+def read_histogram(channel: Channel, engine: EngineInfo, lowest: int = 0) -> Histogram:
+    """The sum of the banks that ``engine`` fills, once its jobs have ended.
+
+    A clustered engine's samples are counted by their low bits, and taken to lie from ``lowest`` upwards.
+    """
     bits = min(engine.width, BIN_BITS)
     counts = np.sum([read_bank(channel, bank, 1 << bits) for bank in range(engine.slots)], axis=0)
+    if engine.clustered:
+        return Histogram(lowest, 1, np.roll(counts, -lowest % len(counts)))
     step = 1 << engine.width - bits
     if engine.signed:
         return Histogram(-(1 << engine.width - 1), step, np.roll(counts, len(counts) // 2))

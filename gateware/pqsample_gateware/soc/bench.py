@@ -50,6 +50,7 @@ class Datapath(LiteXModule):
                     "width": e.width,
                     "signed": e.signed,
                     "slots": e.slots,
+                    "clustered": e.clustered,
                 }
                 for c, e in zip(cores, built, strict=True)
             ],

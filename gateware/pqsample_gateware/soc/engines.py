@@ -86,9 +86,14 @@ class Engines(LiteXModule):
                 for chosen, engine in zip(self.select, engines, strict=True)
                 if slot < engine.slots
             ]
+            clustered = [engine.clustered for engine in engines if slot < engine.slots]
+            bins = [
+                (chosen, bits[:BIN_BITS] if low else bits[-BIN_BITS:])
+                for (chosen, bits), low in zip(samples, clustered, strict=True)
+            ]
             self.comb += [
                 getattr(beats, f"sample{slot}").eq(one_hot_mux(samples)),
-                getattr(beats, f"bin{slot}").eq(one_hot_mux((on, bits[-BIN_BITS:]) for on, bits in samples)),
+                getattr(beats, f"bin{slot}").eq(one_hot_mux(bins)),
             ]
         self.sync += [
             self.width.eq(of_chosen(lambda e: Constant(e.width, 6))),

@@ -16,6 +16,7 @@ from pqsample_gateware.spec.cores import Core
 from pqsample_gateware.spec.errors import InputError
 from pqsample_gateware.spec.falcon import ARGUMENTS, BASE_BITS, RCDT, REFILL_AT, SIGMA_MIN
 from pqsample_gateware.spec.modes import Mode
+from pqsample_gateware.spec.protocol import BIN_BITS
 
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
@@ -25,8 +26,6 @@ from .base import Sampler, chunk_sizes
 from .falcon_inputs import Calls, check_call, read_calls, real
 from .falcon_streams import close_calls, ending_at, trial
 from .parameters import Parameter, choice
-
-MAX_SPAN = 1 << 16  # of the centres of one distribution
 
 # Centres that the set-up treats differently: whole, a half, tiny on either side, and the largest.
 AWKWARD_CENTRES = (0.0, -7.0, -0.5, 2.0**-30 / 3, -(2.0**-60), -0.3, 1 - 2.0**-53, 0.1 - 2**30, 2**30 - 0.7)
@@ -104,8 +103,11 @@ class Falcon(Sampler):
         """Exactly what the tables and the arithmetic give; with inputs, the mean over their rows."""
         lowest = math.floor(self.calls[:, 0].min()) - len(RCDT)
         size = math.floor(self.calls[:, 0].max()) + len(RCDT) + 2 - lowest
-        if size > MAX_SPAN:
-            raise InputError(f"these centres span more than {MAX_SPAN:,} integers; test rows that lie closer")
+        if size > 1 << BIN_BITS:
+            raise InputError(
+                f"these rows' samples span {size:,} values and a histogram holds {1 << BIN_BITS:,};"
+                " take whole numbers off the centres to bring them together"
+            )
         base = [high - low for high, low in pairwise((1 << BASE_BITS, *RCDT, 0))]
         chances = np.zeros(size)
         for (mu, isigma), rows in Counter(map(tuple, self.calls.tolist())).items():

@@ -22,6 +22,8 @@ MAX_TITLE_LINES = 10  # above the header
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _HEX = re.compile(r"[+-]?0x([0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)(p[+-]?\d+)?", re.ASCII)
+# A spreadsheet's #N/A or #DIV/0! starts a bad row, not a comment.
+_ERROR_CELL = re.compile(r"#[^\s\d,;|.+-][^\s,;|]*[,;|\t]")
 _SYMBOLS = {"μ": "mu", "σ": "sigma", "1/σ": "isigma", "1/sigma": "isigma"}
 _SEPARATORS = ",;\t| "
 _HEADERS = "mu,sigma or mu,isigma"
@@ -129,7 +131,7 @@ def read_calls(path: str | Path, n: int) -> Calls:
     titles = 0
     values = array("d")
     for number, line in _filled_lines(path):
-        comment = line.lstrip().startswith("#")
+        comment = line.lstrip().startswith("#") and not _ERROR_CELL.match(line.lstrip())
         try:
             if header is None:
                 header = _Header.find(line)

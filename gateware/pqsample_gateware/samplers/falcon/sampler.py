@@ -103,6 +103,7 @@ class FalconEngine(Engine):
     """
 
     modes = FALCON_MODES
+    clustered = True
 
     def __init__(self) -> None:
         super().__init__(32, signed=True)
