@@ -114,7 +114,7 @@ class Channel:
             if self._token not in (None, self.status.token):
                 self._token = None
                 raise DeviceError(
-                    f"{self.link.name} was reset, or another program took it over; run the command again alone"
+                    f"{self.link.name} was reset, or another program took it over; run the command again"
                 )
             if not write or self.status.sequence != sequence:
                 return data

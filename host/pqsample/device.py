@@ -1,7 +1,7 @@
 """The Python API: one object for a real or a simulated board."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Self
 
@@ -22,7 +22,7 @@ from .runner import Progress, Receipt, WrongAnswer
 from .seeds import parse_seed
 from .selftest import Check, run_selftest
 from .simulator import Simulator
-from .work import SAMPLE_COUNT, TEST_COUNT, Seed, jobs_for, resolve, sufficient
+from .work import SAMPLE_COUNT, TEST_COUNT, Seed, bench_count, jobs_for, resolve, sufficient
 
 if TYPE_CHECKING:
     from .statistics import Report
@@ -61,7 +61,7 @@ class Device:
     def sample(
         self, name: str | Sampler, /, seed: Seed | ByteSource, count: int | None = None, **parameters: object
     ) -> Samples:
-        """``count`` samples (1,024, or all that the scheme makes). A binary file as ``seed`` is the random bytes."""
+        """``count`` samples (1,024, or all that the scheme makes). A file as ``seed`` gives random bytes."""
         return np.concatenate(list(self.stream(name, seed, count, **parameters)))
 
     def stream(
@@ -153,12 +153,12 @@ class Device:
         """Time ``count`` samples (10^6, or all that the scheme makes from a seed), and then the link."""
         chosen = resolve(name, parameters)
         start = _seed_or_new(chosen, seed)
-        jobs = jobs_for(chosen, start, chosen.fixed_count or TEST_COUNT if count is None else count)
+        jobs = jobs_for(chosen, start, bench_count(chosen, count))
         return run_benchmark(self.connection(chosen.core), chosen, start, jobs, progress)
 
-    def selftest(self) -> list[Check]:
+    def selftest(self, progress: Callable[[int, int], None] = lambda done, total: None) -> list[Check]:
         """Test the memories, the generators and every core in the image."""
-        return list(run_selftest(self.connection()))
+        return run_selftest(self.connection(), progress)
 
     def _pieces(self, core: Core, jobs: Iterable[Job | None]) -> Iterator[Samples]:
         connection = self.connection(core)

@@ -11,7 +11,7 @@ FT2232H = (0x0403, 0x6010)
 
 @dataclass(frozen=True)
 class UsbPort:
-    """One of the two serial ports of an FT2232H. On a Digilent board the first is JTAG and the second the UART."""
+    """One of an FT2232H's two serial ports. On a Digilent board they are JTAG and then the UART."""
 
     device: str
     is_uart: bool

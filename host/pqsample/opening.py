@@ -23,12 +23,12 @@ def connect(
     vcd: str | Path | None = None,
     notify: Callable[[str], None] = lambda note: None,
 ) -> Device:
-    """Open ``device``: by default ``PQSAMPLE_DEVICE``, or else the one connected board, or else a simulated one.
+    """Open ``device``: by default ``PQSAMPLE_DEVICE``, else the one connected board, else a simulated one.
 
     ``board``, ``image`` and ``vcd`` (a waveform to write) are for the simulated board. Without an image it
     takes or compiles one that has each core asked for. ``notify`` hears what is chosen and what takes time.
     """
-    name = (device or os.environ.get("PQSAMPLE_DEVICE") or "auto").strip()
+    name = device_name(device)
     chosen_board, chosen_image = find_board(board), find_image(image) if image else None
     if name == "auto":
         name = only_board() or "sim"
@@ -44,6 +44,10 @@ def connect(
             "only a simulated board that this command starts can write a waveform; use --device sim"
         )
     return Device(Connection(open_link(name)))
+
+
+def device_name(given: str | None) -> str:
+    return (given or os.environ.get("PQSAMPLE_DEVICE") or "auto").strip()
 
 
 def only_board() -> str | None:

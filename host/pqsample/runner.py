@@ -32,7 +32,7 @@ class WrongAnswer(DeviceError):
 
 @dataclass(frozen=True)
 class Receipt:
-    """A finished job, by the device's counters: ``cycles`` run from the first seed word to the last sample."""
+    """A finished job, as the device counted it. ``cycles`` run from first seed word to last sample."""
 
     samples: int
     cycles: int

@@ -40,7 +40,7 @@ def parse_seed(seed: str | bytes) -> bytes:
 
 
 def read_seeds(path: str | Path, check: Callable[[bytes], object]) -> Iterator[bytes]:
-    """One seed a line. Blank lines, comments and a heading ``seed`` are skipped; ``check`` may refuse a seed."""
+    """One seed a line, if ``check`` accepts it. Skips blank lines, comments and a heading ``seed``."""
     found = False
     for number, line in read_lines(path):
         # Spreadsheets add quotes and empty columns.
@@ -61,14 +61,14 @@ def read_seeds(path: str | Path, check: Callable[[bytes], object]) -> Iterator[b
 
 
 def derive_seeds(seed: bytes, size: int) -> Iterator[bytes]:
-    """``seed`` itself, then without end ``size`` bytes of SHAKE256(seed, i as 8 little-endian bytes) from i = 1."""
+    """``seed`` itself, then ``size`` bytes of SHAKE256(seed, i as 8 little-endian bytes) for i from 1."""
     yield seed
     for number in range(1, 1 << 63):
         yield hashlib.shake_256(seed + number.to_bytes(8, "little")).digest(size)
 
 
 def without_blocking(items: Iterable[T]) -> Iterator[T | None]:
-    """``items``, with None whenever the next is slow to come: a pipe's writer may be waiting for our output."""
+    """``items``, with None while the next is slow to come: a pipe's writer may be awaiting our output."""
     ready: queue.Queue[T | BaseException] = queue.Queue(maxsize=64)
 
     def fetch() -> None:

@@ -36,7 +36,7 @@ class Check:
         return self.fault is None
 
 
-def planned_checks(connection: Connection) -> list[tuple[str, Callable[[], None]]]:
+def _planned_checks(connection: Connection) -> list[tuple[str, Callable[[], None]]]:
     """Each check's name, and a function that raises ``WrongAnswer`` if it fails."""
     description = connection.description
     answers = [
@@ -57,16 +57,18 @@ def planned_checks(connection: Connection) -> list[tuple[str, Callable[[], None]
     ]
 
 
-def run_check(name: str, check: Callable[[], None]) -> Check:
-    try:
-        check()
-    except WrongAnswer as error:
-        return Check(name, str(error).removesuffix("; run `pqsample selftest`"))
-    return Check(name, None)
-
-
-def run_selftest(connection: Connection) -> Iterator[Check]:
-    return (run_check(*planned) for planned in planned_checks(connection))
+def run_selftest(connection: Connection, progress: Callable[[int, int], None]) -> list[Check]:
+    """``progress`` hears how many checks are done, and of how many."""
+    planned = _planned_checks(connection)
+    checks = []
+    for name, check in planned:
+        try:
+            check()
+            checks.append(Check(name, None))
+        except WrongAnswer as error:
+            checks.append(Check(name, str(error).removesuffix("; run `pqsample selftest`")))
+        progress(len(checks), len(planned))
+    return checks
 
 
 def check_answer(connection: Connection, answer: KnownAnswer) -> None:
@@ -84,7 +86,8 @@ def _compare(noun: str, got: NDArray[np.integer], expected: NDArray[np.integer],
         at = wrong[0]
         spell = (lambda value: hex(int(value) % 256**got.itemsize)) if as_bits else str
         raise WrongAnswer(
-            f"{noun} {at} is {spell(got[at])} and should be {spell(expected[at])}; {len(wrong)} of {len(got)} are wrong"
+            f"{noun} {at} is {spell(got[at])} and should be {spell(expected[at])};"
+            f" {len(wrong)} of {len(got)} are wrong"
         )
 
 

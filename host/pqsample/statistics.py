@@ -96,7 +96,7 @@ def _moments(values: Floats, counts: Floats, chances: Floats) -> list[Test]:
 
 
 def _mean_p_value(scores: Floats, chances: Floats, observed: float, samples: float) -> float:
-    """Two-sided, for the mean of ``samples`` scores, by the likelihood ratio against the best tilted distribution.
+    """Two-sided, for a mean of ``samples`` scores, by the likelihood ratio of the best exponential tilt.
 
     A z-test would raise far too many false alarms on the fourth moment of a few hundred samples.
     """

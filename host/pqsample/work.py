@@ -29,6 +29,10 @@ def resolve(name: str | Sampler, parameters: dict[str, object]) -> Sampler:
     return name
 
 
+def bench_count(chosen: Sampler, asked: int | None) -> int:
+    return (chosen.fixed_count or TEST_COUNT) if asked is None else asked
+
+
 def jobs_for(chosen: Sampler, seed: bytes, count: int) -> Iterator[Job]:
     """``count`` samples in all. Where one seed gives fewer, further seeds are derived from it."""
     if not 1 <= count <= MAX_COUNT:

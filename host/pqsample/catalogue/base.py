@@ -38,9 +38,14 @@ class Sampler(ABC):
         self.values = read_parameters(self.name, self.parameters, given)
 
     @classmethod
+    def to_build(cls, /, **given: object) -> Self:
+        """For when only the core matters: whatever else a job needs is filled in to suit it."""
+        return cls(**given)
+
+    @classmethod
     def on(cls, core: Core) -> Self:
         """A sampler that runs on a core found in a device."""
-        return cls(**core.parameters)
+        return cls.to_build(**core.parameters)
 
     def with_inputs(self, path: str | Path) -> Self:
         """This sampler with a file's row of inputs for each sample."""

@@ -87,5 +87,5 @@ class Cdt(GaussianSampler):
         self.core = Core(self.name, {**self.gaussian.parameters, "lanes": self.prng.lanes})
 
     @classmethod
-    def on(cls, core: Core) -> Self:
-        return cls(**core.parameters, prng="trivium")
+    def to_build(cls, /, **given: object) -> Self:
+        return cls(**given | {"prng": "trivium", "nonce": None})

@@ -1,0 +1,45 @@
+"""The ``pqsample`` command. Each command imports what it needs as it runs, which keeps ``--help`` quick."""
+
+import signal
+import sys
+
+import typer
+
+from pqsample_gateware.spec.errors import PqsampleError
+
+from . import bitstreams, catalogue, devices, measure, sample, serve
+
+app = typer.Typer(
+    help="Constant-time hardware samplers for post-quantum cryptography, and the bench that tests them.",
+    epilog="Exit status: 0 good, 1 a test failed, 2 bad usage or input, 3 device or tool trouble.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("list")(catalogue.list_samplers)
+for command in (
+    devices.devices,
+    devices.info,
+    devices.doctor,
+    sample.sample,
+    measure.test,
+    measure.bench,
+    measure.selftest,
+    bitstreams.build,
+    bitstreams.load,
+    serve.sim,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Unwind as for Ctrl-C, so that the device is wiped and no partial file stays.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="pqsample")
+    except PqsampleError as error:
+        line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(error))
+        print(f"error: {line}", file=sys.stderr)
+        sys.exit(error.status)

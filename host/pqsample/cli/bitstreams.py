@@ -1,0 +1,193 @@
+"""``pqsample build`` and ``load``."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pqsample_boards.configuration import DEFAULT_IP, DEFAULT_MAC, Configuration
+from pqsample_boards.images import DEFAULT_IMAGE, find_image
+from pqsample_boards.targets import DEFAULT_BOARD, OSCILLATOR_HZ, find_board
+from pqsample_gateware.spec.errors import DeviceError, InputError, ToolError
+from pqsample_gateware.spec.protocol import DEFAULT_BAUD
+
+from ..text import quoted
+from . import options
+from .measure import run_selftest
+from .terminal import note, show, show_json, steps
+
+
+def build(
+    more_cores: options.MoreCores = None,
+    board: Annotated[
+        str | None, Option("--board", metavar="BOARD", help=f"[default: {DEFAULT_BOARD}]")
+    ] = None,
+    image: options.Image = None,
+    cores: options.Cores = None,
+    parameters: options.Parameters = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="[default: build/BOARD-IMAGE.bit]")
+    ] = None,
+    clock: Annotated[
+        str | None, Option("--clock", metavar="MHZ", help="Run from a PLL at this frequency, not at 100 MHz.")
+    ] = None,
+    baud: options.Baud = DEFAULT_BAUD,
+    ip: Annotated[str, Option("--ip", metavar="ADDRESS", help="The board's IPv4 address.")] = DEFAULT_IP,
+    mac: Annotated[str, Option("--mac", metavar="ADDRESS", help="The board's MAC address.")] = DEFAULT_MAC,
+    toolchain: options.Toolchain = None,
+    seed: Annotated[
+        int | None,
+        Option(
+            "--seed",
+            min=1,
+            max=2**31 - 1,
+            metavar="N",
+            help="The placer's seed.  [default: the shipped file's, or 1]",
+        ),
+    ] = None,
+    work: Annotated[
+        Path | None, Option("--work", metavar="FOLDER", help="Keep the tools' files and logs here.")
+    ] = None,
+    check: Annotated[
+        bool, Option("--check", help="Build nothing: say which shipped files are stale.")
+    ] = False,
+    verify: Annotated[bool, Option("--verify", help="Build the shipped files again, and compare.")] = False,
+    ship: Annotated[bool, Option("--ship", help="Put the result and its record in bitstreams/.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Make a bitstream, and fail unless it passes every check.
+
+    --check and --verify take all shipped files, or those of the given --board and --image.
+    """
+    from pqsample_boards.flow.tools import find_toolchain
+    from pqsample_boards.manifest import Manifest
+
+    from ..output import whole_file
+
+    mix = options.choose_image(image, cores, more_cores, parameters)
+    configuration = Configuration(find_board(board or DEFAULT_BOARD), mix, parse_clock(clock), baud, ip, mac)
+    if check + verify + ship > 1:
+        raise InputError("--check, --verify and --ship exclude each other; keep one")
+    if (check or verify or ship) and (cores or (baud, ip, mac) != (DEFAULT_BAUD, DEFAULT_IP, DEFAULT_MAC)):
+        raise InputError(
+            "shipped files are named images with default links; drop --core, --baud, --ip and --mac"
+        )
+    if check or verify:
+        sys.exit(_compare(board, image, toolchain, work, rebuild=verify))
+
+    from pqsample_boards.build import build as build_image
+
+    tools, manifest = find_toolchain(toolchain), Manifest()
+    shipped = manifest.find(configuration.board.name, mix.name)
+    if output is None:
+        output = _make_folder(Path("build")) / f"{configuration.name}.bit"
+    with whole_file(output) as file, _work_folder(work) as folder, steps() as step:
+        entry, bit = build_image(configuration, folder, tools, seed or (shipped.seed if shipped else 1), step)
+        file.write(bit)
+    if ship:
+        manifest.add(entry, bit)
+    if as_json:
+        show_json(asdict(entry) | {"file": str(output)})
+        return
+    note(", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in entry.resources.items()))
+    note(f"Meets {entry.clock_hz / 1e6:g} MHz: nextpnr estimates {entry.fmax_hz / 1e6:.1f} MHz after routing")
+    show(str(output))
+
+
+def parse_clock(text: str | None) -> int:
+    """Megahertz, or hertz if the number is large."""
+    if text is None:
+        return OSCILLATOR_HZ
+    found = re.fullmatch(r"(\d{1,12}(?:\.\d{1,12})?(?:e\d)?) *(m|mhz|hz)?", text.strip().lower(), re.ASCII)
+    if not found:
+        raise InputError(f"--clock must be a frequency, such as 80 or 80MHz; got {quoted(text)}")
+    number = Decimal(found[1])
+    return round(number if found[2] == "hz" or (not found[2] and number >= 10**6) else number * 10**6)
+
+
+def _make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}; choose another path") from None
+    return folder
+
+
+@contextmanager
+def _work_folder(chosen: Path | None) -> Iterator[Path]:
+    """A temporary folder outlives a failed tool, whose log the message names."""
+    folder = _make_folder(chosen) if chosen else Path(tempfile.mkdtemp(prefix="pqsample-build-"))
+    keep = bool(chosen)
+    try:
+        yield folder
+    except ToolError:
+        keep = True
+        raise
+    finally:
+        if not keep:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _compare(
+    board: str | None, image: str | None, toolchain: str | None, work: Path | None, *, rebuild: bool
+) -> int:
+    from pqsample_boards.build import staleness, verify
+    from pqsample_boards.flow.tools import find_toolchain
+    from pqsample_boards.manifest import Manifest
+
+    manifest = Manifest()
+    entries = [e for e in manifest.entries() if board in (None, e.board) and image in (None, e.image)]
+    if not entries:
+        raise InputError("no shipped file has that board and image; drop --board or --image")
+    status = 0
+    for entry in entries:
+        if rebuild:
+            with _work_folder(work) as folder, steps() as step:
+                reason = verify(manifest, entry, folder, find_toolchain(toolchain or entry.toolchain), step)
+            show(f"{entry.file}: " + (f"differs: {reason}" if reason else "identical"))
+        else:
+            reason = staleness(manifest, entry)
+            show(f"{entry.file}: " + (f"stale: {reason}" if reason else "up to date"))
+        status = 1 if reason else status
+    return status
+
+
+def load(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="Your own .bit, in place of a shipped image.")
+    ] = None,
+    board: options.Board = DEFAULT_BOARD,
+    image: options.Image = None,
+    flash: Annotated[bool, Option("--flash", help="Write the board's flash, so that it lasts.")] = False,
+    device: options.Device = None,
+) -> None:
+    """Put a bitstream on a board, and run the self-test."""
+    from pqsample_boards.loader import read_bitstream
+    from pqsample_boards.manifest import Manifest
+
+    from ..loading import load as load_bitstream
+
+    target, manifest = find_board(board), Manifest()
+    if file and image:
+        raise InputError("a file and --image both choose the bitstream; keep one")
+    if file:
+        entry, bit = None, read_bitstream(file)
+    else:
+        entry = manifest.require(target.name, find_image(image or DEFAULT_IMAGE.name).name)
+        bit = manifest.read(entry)
+    with steps() as step:
+        step(f"Loading {entry.name if entry else file}")
+        opened = load_bitstream(bit, target, device, flash=flash)
+    with opened:
+        found = f"{opened.info.board}-{opened.info.image}"
+        if entry and found != entry.name:
+            raise DeviceError(f"after loading, the device holds {found}; is --device another board's port?")
+        run_selftest(opened)

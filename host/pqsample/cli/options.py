@@ -1,0 +1,131 @@
+"""The options that several commands share, and how their text is read."""
+
+import re
+import secrets
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from pqsample_gateware.spec.errors import InputError
+
+from ..seeds import parse_seed
+from ..text import quoted
+from .terminal import note
+
+if TYPE_CHECKING:
+    from pqsample_boards.images import Image as ImageOfCores
+
+    from ..catalogue.base import Sampler
+    from ..device import Device as OpenDevice
+
+Name = Annotated[str, Argument(metavar="NAME", help="A sampler; `pqsample list` shows them.")]
+Parameters = Annotated[
+    list[str] | None,
+    Option("-p", "--parameter", metavar="NAME=VALUE", help="Set a parameter; may be repeated."),
+]
+Seed = Annotated[str | None, Option("--seed", metavar="HEX", help="Without it, one is drawn and printed.")]
+Count = Annotated[str | None, Option("-n", metavar="N", help="Samples, such as 5000, 1e9 or 2^20.")]
+Inputs = Annotated[
+    str | None, Option("--inputs", metavar="FILE", help="A CSV of inputs, a row for each sample.")
+]
+Device = Annotated[
+    str | None,
+    Option(
+        "--device",
+        metavar="DEVICE",
+        help="auto, sim, sim:uart, sim:udp, PORT[@BAUD] or udp://HOST[:PORT].  [default: $PQSAMPLE_DEVICE or auto]",
+    ),
+]
+Board = Annotated[str, Option("--board", metavar="BOARD", help="The board to build for, load or simulate.")]
+Image = Annotated[str | None, Option("--image", metavar="IMAGE", help="A named mix of cores.")]
+Cores = Annotated[
+    list[str] | None, Option("--core", metavar="NAME...", help="Your own mix of cores, in place of an image.")
+]
+MoreCores = Annotated[list[str] | None, Argument(hidden=True, metavar="")]  # the rest of `--core A B C`
+Baud = Annotated[int, Option("--baud", metavar="N", help="The UART's rate.")]
+Toolchain = Annotated[
+    str | None, Option("--toolchain", metavar="openxc7|mainline", help="By default, whichever is installed.")
+]
+Vcd = Annotated[Path | None, Option("--vcd", metavar="FILE", help="Write the simulated board's waveform.")]
+Json = Annotated[bool, Option("--json", help="Write JSON.")]
+
+
+def parse_count(text: str | None) -> int | None:
+    if text is None:
+        return None
+    plain = text.strip().replace("_", "")
+    if re.fullmatch(r"\d{1,3}(,\d{3}){1,9}", plain, re.ASCII):
+        plain = plain.replace(",", "")
+    if power := re.fullmatch(r"(\d{1,2})(?:\^|\*\*)(\d{1,2})", plain, re.ASCII):
+        return int(int(power[1]) ** int(power[2]))
+    # 1.000 could be one or a thousand, so a point needs an exponent.
+    if re.fullmatch(r"\d{1,30}|\d{1,9}(\.\d{1,9})?[eE]\+?\d{1,2}", plain, re.ASCII):
+        number = Decimal(plain)
+        if number == int(number):
+            return int(number)
+    raise InputError(f"-n must be a whole number of samples, such as 5000, 1e9 or 2^20; got {quoted(text)}")
+
+
+def parse_parameters(settings: list[str] | None) -> dict[str, str]:
+    parameters: dict[str, str] = {}
+    for setting in settings or []:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not (name and equals):
+            raise InputError(f"{quoted(setting)} is not a parameter; write it as -p name=value")
+        if parameters.setdefault(name, value) != value:
+            raise InputError(f"the parameter {quoted(name)} is given two values; keep one")
+    return parameters
+
+
+def choose_sampler(name: str, settings: list[str] | None, inputs: str | None = None) -> "Sampler":
+    from ..catalogue import sampler
+
+    chosen = sampler(name, **parse_parameters(settings))
+    return chosen if inputs is None else chosen.with_inputs(inputs)
+
+
+def choose_seed(text: str | None, chosen: "Sampler") -> bytes:
+    if text is None:
+        seed = secrets.token_bytes(chosen.seed_size)
+        note(f"seed: {seed.hex()}")
+    elif not (seed := parse_seed(text)):
+        # Most likely an unset shell variable, and the samples would be public.
+        raise InputError("the seed is empty; give hex digits, or drop --seed to have one drawn")
+    chosen.job(seed, 1)  # a seed that does not suit is refused before a device is opened
+    return seed
+
+
+def choose_image(
+    image: str | None, cores: list[str] | None, more: list[str] | None, settings: list[str] | None
+) -> "ImageOfCores":
+    """A named image, or the cores of ``--core``, each with those of the parameters that it has."""
+    from pqsample_boards.images import DEFAULT_IMAGE, custom_image, find_image
+
+    from ..catalogue import entry
+
+    parameters = parse_parameters(settings)
+    if not cores:
+        if parameters or more:
+            raise InputError(
+                "a named image's cores and parameters are fixed; choose your own with --core NAME"
+            )
+        return find_image(image) if image else DEFAULT_IMAGE
+    if image:
+        raise InputError("--core and --image both choose the cores; keep one")
+    names = dict.fromkeys(name for listed in (*cores, *(more or [])) for name in listed.split(","))
+    built, used = [], set()
+    for kind in map(entry, names):
+        own = {p.name: parameters[p.name] for p in kind.parameters if p.name in parameters}
+        built.append(kind.to_build(**own).core)
+        used |= own.keys()
+    if unused := parameters.keys() - used:
+        raise InputError(f"none of these cores has a parameter {quoted(min(unused))}; see `pqsample list`")
+    return custom_image(*built)
+
+
+def open_device(device: str | None, board: str, image: str | None, vcd: Path | None) -> "OpenDevice":
+    from ..opening import connect
+
+    return connect(device, board=board, image=image, vcd=vcd, notify=note)

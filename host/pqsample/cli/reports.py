@@ -1,0 +1,96 @@
+"""Test results and benchmarks, drawn for a terminal."""
+
+import math
+import shutil
+import sys
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from ..benchmark import Benchmark
+from ..statistics import FALSE_ALARM, FEWEST_SAMPLES, Report
+from .terminal import show, table
+
+MOST_ROWS = 36
+LEAST_DRAWN = 0.5  # a bin is drawn if it has a sample, or expects this many
+CLOCK_TOLERANCE = 0.01
+_COLOURS = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
+
+
+def _marks() -> str:
+    """The bar, and the expected curve."""
+    return "█●" if sys.stdout.encoding.lower().startswith("utf") else "#o"
+
+
+def draw_histogram(report: Report) -> Table:
+    histogram = report.histogram
+    drawn = np.flatnonzero((histogram.counts > 0) | (report.expected >= LEAST_DRAWN))
+    first, end = drawn[0], drawn[-1] + 1
+    merged = math.ceil((end - first) / MOST_ROWS)
+    starts = np.arange(first, end, merged)
+    last = starts[-1] + merged
+    counts, expected = (np.add.reduceat(bins[:last], starts) for bins in (histogram.counts, report.expected))
+    span = merged * histogram.step
+    labels = [str(low) if span == 1 else f"{low}..{low + span - 1}" for low in histogram.values[starts]]
+
+    tallest = max(counts.max(), expected.max())
+    figures = max(len(f"{tallest:,.0f}"), len("expected"))
+    width = max(10, min(60, shutil.get_terminal_size().columns - max(5, *map(len, labels)) - 2 * figures - 8))
+    fill, dot = _marks()
+    rows = []
+    for label, count, predicted in zip(labels, counts, expected, strict=True):
+        bar, mark = (
+            (fill * round(width * count / tallest)).ljust(width + 1),
+            round(width * predicted / tallest),
+        )
+        line = Text.assemble((bar[:mark], "cyan"), (dot, "yellow"), (bar[mark + 1 :].rstrip(), "cyan"))
+        rows.append((label, f"{count:,}", f"{predicted:,.0f}", line))
+    made = table(["value", "count", "expected", f"{fill} count  {dot} expected"], rows)
+    for column in made.columns[:3]:
+        column.justify = "right"
+    return made
+
+
+def show_report(report: Report, title: str) -> None:
+    def figure(value: float) -> str:
+        return f"{round(value, 9) + 0:.6g}"
+
+    rows = [
+        (t.name, figure(t.observed), figure(t.expected), f"{t.p_value:.3g}", "ok" if t.passed else "FAIL")
+        for t in report.tests
+    ]
+    explanation = {
+        "pass": f"no test rejects the exact distribution (false-alarm rate {FALSE_ALARM})",
+        "fail": "rejected by " + ", ".join(test.name for test in report.tests if not test.passed),
+        "inconclusive": f"too few samples; take at least {FEWEST_SAMPLES} with -n",
+    }[report.verdict]
+    verdict = Text.assemble((report.verdict.upper(), _COLOURS[report.verdict]), f": {explanation}")
+    tests = table(["test", "observed", "expected", "p", ""], rows)
+    show(title, "", draw_histogram(report), "", tests, "", verdict)
+
+
+def show_benchmark(result: Benchmark, title: str) -> None:
+    clock = f"{result.clock_hz / 1e6:g} MHz"
+    basis = " (simulated)" if result.simulated else ""
+    link = result.link
+    rows = [
+        ("samples", f"{result.samples:,}"),
+        ("cycles", f"{result.cycles:,}, generator included"),
+        ("cycles a sample", f"{result.cycles_per_sample:.4f}"),
+        ("core", f"{result.samples_per_second / 1e6:,.2f} million samples/s at {clock}{basis}"),
+        (
+            link.kind,
+            f"{link.samples_per_second / 1e6:,.3f} million samples/s, {link.bytes_per_second / 1e3:,.0f} kB/s{basis}",
+        ),
+    ]
+    if measured := result.measured_clock_hz:
+        far = abs(measured / result.clock_hz - 1) > CLOCK_TOLERANCE
+        rows.append(
+            (
+                "clock",
+                f"{measured / 1e6:.3f} MHz by the host's"
+                + (f", not {clock}: the rates are off" if far else ""),
+            )
+        )
+    show(title, table(["", ""], rows))

@@ -1,0 +1,122 @@
+"""``pqsample sample``."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from pqsample_boards.targets import DEFAULT_BOARD
+from pqsample_gateware.spec.errors import InputError
+
+from ..seeds import read_seeds, without_blocking
+from ..text import open_input
+from . import options
+from .terminal import note, origin, progress_bar
+
+if TYPE_CHECKING:
+    from ..catalogue.base import Sampler
+    from ..job import Samples
+
+
+def sample(
+    name: options.Name,
+    seed: options.Seed = None,
+    seeds: Annotated[
+        str | None,
+        Option(
+            "--seeds",
+            metavar="FILE",
+            help="One hex seed a line, for a row of output each; - reads standard input.",
+        ),
+    ] = None,
+    stream: Annotated[
+        str | None, Option("--stream", metavar="FILE", help="Raw random bytes, in place of the generator's.")
+    ] = None,
+    count_text: options.Count = None,
+    parameters: options.Parameters = None,
+    inputs: options.Inputs = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "-o", "--output", metavar="FILE", help="Write .txt, .csv, .npy or .bin (little-endian int32)."
+        ),
+    ] = None,
+    model: Annotated[bool, Option("--model", help="Compute with the reference model, not a device.")] = False,
+    device: options.Device = None,
+    board: options.Board = DEFAULT_BOARD,
+    image: options.Image = None,
+    vcd: options.Vcd = None,
+) -> None:
+    """Turn seeds into samples: 1,024 a seed, unless the scheme or -n says otherwise."""
+    from ..output import write_samples
+    from ..work import SAMPLE_COUNT, model_pieces
+
+    if sum(given is not None for given in (seed, seeds, stream)) > 1:
+        raise InputError("--seed, --seeds and --stream each supply the randomness; keep one")
+    chosen = options.choose_sampler(name, parameters, inputs)
+    count = chosen.count(options.parse_count(count_text), SAMPLE_COUNT)
+    if output and any(path and _same_file(path, output) for path in (seeds, stream, inputs)):
+        raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
+
+    with ExitStack() as stack:
+        rows, each = _seed_rows(seeds, chosen, count) if seeds is not None else (1, None)
+        if each is None:
+            one = (
+                options.choose_seed(seed, chosen)
+                if stream is None
+                else stack.enter_context(open_input(stream))
+            )
+
+        def from_model() -> Iterator["Samples"]:
+            for randomness in [one] if each is None else filter(None, each):
+                yield from model_pieces(chosen, randomness, count)
+
+        def from_device() -> Iterator["Samples"]:
+            opened = stack.enter_context(options.open_device(device, board, image, vcd))
+            pieces = (
+                opened.stream(chosen, one, count) if each is None else opened.stream_each(chosen, each, count)
+            )
+            for number, piece in enumerate(pieces):
+                if not number:
+                    note(f"Samples from the {origin(opened.info)}")
+                yield piece
+
+        on_screen = output is None and sys.stdout.isatty()
+        pieces = _with_progress(
+            from_model() if model else from_device(), rows and rows * count, not on_screen, stack
+        )
+        try:
+            write_samples(pieces, None if output == Path("-") else output, None if each is None else count)
+        except BrokenPipeError:
+            # The reader has all that it wants. Python would complain as it flushed the rest.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _same_file(path: str, other: Path) -> bool:
+    return os.path.realpath(path) == os.path.realpath(other) and path != "-"
+
+
+def _seed_rows(path: str, chosen: "Sampler", count: int) -> tuple[int | None, Iterable[bytes | None]]:
+    """How many seeds there are, if that is known, and the seeds. A file is checked whole before any runs."""
+
+    def read() -> Iterator[bytes]:
+        return read_seeds(path, lambda seed: chosen.job(seed, count))
+
+    if path == "-" or Path(path).is_fifo() or Path(path).is_char_device():
+        return None, without_blocking(read())
+    return sum(1 for _ in read()), read()
+
+
+def _with_progress(
+    pieces: Iterable["Samples"], total: int | None, wanted: bool, stack: ExitStack
+) -> Iterator["Samples"]:
+    progress = stack.enter_context(progress_bar("Sampling", total, wanted=wanted))
+    done = 0
+    for piece in pieces:
+        done += len(piece)
+        progress(done)
+        yield piece
