@@ -11,10 +11,13 @@ from pqsample_gateware.verilog import emit
 
 SHIM = """
 #include "Vtop.h"
+#include "Vtop___024root.h"
 extern "C" {
 Vtop* create() { return new Vtop(new VerilatedContext); }
 void settle(Vtop* top) { top->clk = 0; top->eval(); }
 void tick(Vtop* top) { top->clk = 1; top->eval(); }
+void* state(Vtop* top) { return top->rootp; }
+int state_size() { return sizeof(Vtop___024root); }
 void* port(Vtop* top, int index) { void* ports[] = {%s}; return ports[index]; }
 }
 """
@@ -62,7 +65,7 @@ class Rtl:
         options = ["-CFLAGS", "-fPIC", "-LDFLAGS", "-shared"]
         library = compile_model("top", {"top.v": verilog, "shim.cpp": shim}, options, optimize="-O0")
         self.library = ctypes.CDLL(str(library))
-        self.library.create.restype = self.library.port.restype = ctypes.c_void_p
+        self.library.create.restype = self.library.port.restype = self.library.state.restype = ctypes.c_void_p
         self.model = ctypes.c_void_p(self.library.create())
         self.memory = {
             signal.duid: (ctypes.c_char * -(-len(signal) // 8)).from_address(
@@ -79,6 +82,10 @@ class Rtl:
     def __setitem__(self, signal: Signal, value):
         port = self.memory[signal.duid]
         port.raw = (value % (1 << len(signal))).to_bytes(len(port), "little")
+
+    def state(self):
+        """Every register, memory and wire, as Verilator holds them."""
+        return ctypes.string_at(self.library.state(self.model), self.library.state_size())
 
     def settle(self):
         self.library.settle(self.model)

@@ -112,8 +112,11 @@ class Bench(LiteXModule):
             path.histogram.position.eq(frames.position),
             path.histogram.ones.eq(commands.to_ones),
         ]
-        # No frame starts while something that the host gave up can still be read.
-        self.sync += frames.hold.eq(path.output.wiping | path.histogram.filling)
+        # No frame starts while something that the host gave up can still be read. The first two
+        # terms cover the cycles that a command takes to start the wiping.
+        self.sync += frames.hold.eq(
+            commands.accepted | path.abort | path.output.wiping | path.histogram.filling
+        )
 
         # Latch the access, then answer it.
         address = Signal(ADDRESS.bits)

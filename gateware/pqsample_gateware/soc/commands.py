@@ -17,8 +17,8 @@ class Commands(LiteXModule):
 
     Ports: ``write`` (in): a strobe for ``offset`` and ``word``, which stay steady for 1 cycle after it;
            strobes are at least 3 cycles apart. ``token``, ``sequence`` (the next one due) and
-           ``acknowledged`` (out) change on acceptance. ``abort`` (out) is a strobe, and ``to_ones``
-           (out) tells the last abort's kind.
+           ``acknowledged`` (out) change on acceptance. ``accepted`` and ``abort`` (out) are
+           strobes, and ``to_ones`` (out) tells the last abort's kind.
     """
 
     def __init__(self, rings: Mapping[Kind, InputRing]) -> None:
@@ -28,6 +28,7 @@ class Commands(LiteXModule):
         self.token = Signal(32)
         self.sequence = Signal(32)
         self.acknowledged = Signal(POINTER_BITS)
+        self.accepted = Signal()
         self.abort = Signal()
         self.to_ones = Signal()
 
@@ -88,6 +89,7 @@ class Commands(LiteXModule):
                 If(trusted & intact, ring.commit.eq(1), accept.eq(1)),
             ]
         self.sync += [
+            self.accepted.eq(accept),
             self.abort.eq(accept & aborts),
             If(
                 accept,

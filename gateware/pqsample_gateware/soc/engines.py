@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from litex.gen import LiteXModule
-from migen import Constant, Signal
+from migen import Constant, Mux, Signal
 
 from ..blocks import WipedBy, any_of, one_hot_mux, skid_buffer
 from ..engine import Engine
@@ -86,10 +86,10 @@ class Engines(LiteXModule):
                 for chosen, engine in zip(self.select, engines, strict=True)
                 if slot < engine.slots
             ]
-            clustered = [engine.clustered for engine in engines if slot < engine.slots]
+            by_top = [e.spread if e.clustered else Constant(1) for e in engines if slot < e.slots]
             bins = [
-                (chosen, bits[:BIN_BITS] if low else bits[-BIN_BITS:])
-                for (chosen, bits), low in zip(samples, clustered, strict=True)
+                (chosen, Mux(top, bits[-BIN_BITS:], bits[:BIN_BITS]))
+                for (chosen, bits), top in zip(samples, by_top, strict=True)
             ]
             self.comb += [
                 getattr(beats, f"sample{slot}").eq(one_hot_mux(samples)),
