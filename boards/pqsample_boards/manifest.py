@@ -21,7 +21,7 @@ SHIPPED = (
 
 @dataclass(frozen=True)
 class Entry:
-    """``sha256`` is of the ``.bit`` itself. ``fmax_hz`` is the system clock's, and ``clocks`` has them all."""
+    """``sha256`` is of the ``.bit`` itself. ``fmax_hz`` is the system clock's; ``clocks`` has all."""
 
     file: str
     board: str
@@ -65,7 +65,8 @@ class Manifest:
         if entry := self.find(board, image):
             return entry
         raise InputError(
-            f"no {image} image is shipped for {board}; make one with `pqsample build --board {board} --image {image}`"
+            f"no {image} image is shipped for {board};"
+            f" make one with `pqsample build --board {board} --image {image}`"
         )
 
     def read(self, entry: Entry) -> bytes:

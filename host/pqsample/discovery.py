@@ -1,6 +1,7 @@
 """Find the boards on USB, without opening them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from serial.tools import list_ports
@@ -27,7 +28,7 @@ def usb_ports() -> list[UsbPort]:
     ]
 
 
-def _is_second(port: ListPortInfo, found: list[ListPortInfo]) -> bool:
+def _is_second(port: ListPortInfo, found: Sequence[ListPortInfo]) -> bool:
     # Linux ends the location with the interface's number.
     if interface := re.search(r":\w+\.(\d+)$", port.location or ""):
         return interface[1] == "1"

@@ -58,7 +58,7 @@ def judge(histogram: Histogram, distribution: Distribution) -> Report:
     tests = [Test("support", outside, 0, float(outside == 0))]
     counts = histogram.counts[possible].astype(np.float64)
     if counts.sum() >= FEWEST_SAMPLES:
-        centres = histogram.values[possible] + (histogram.step - 1) / 2
+        centres = histogram.values[possible].astype(np.float64) + (histogram.step - 1) / 2
         tests += [*_chi_square(counts, chances[possible]), *_moments(centres, counts, chances[possible])]
     return Report(tests, histogram, chances * histogram.total)
 

@@ -22,7 +22,7 @@ def file_name(path: str | Path) -> str:
 
 
 @contextmanager
-def open_input(path: str | Path) -> Iterator[io.BufferedReader]:
+def open_input(path: str | Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
     """A binary file, or standard input for ``-``."""
     try:
         # Not sys.stdin itself: a thread that waits on that stops the interpreter from ending.

@@ -13,7 +13,7 @@ from ..cache import cache_folder
 from ..configuration import Configuration
 from ..flow.design import Design
 from ..flow.tools import Toolchain
-from .verilator import compile_model
+from .verilator import check_tools, compile_model
 
 HARNESS = ("harness.cpp", "uart.h", "mii.h", "network.h")
 
@@ -30,6 +30,7 @@ def rtl_model(configuration: Configuration, trace: bool, on_step: Callable[[str]
     link = cache_folder() / "models" / f"{_source_digest(configuration, trace)}.link"
     if link.exists():
         return link.resolve()
+    check_tools()
     on_step(f"Compiling the simulated board ({configuration.name}); this happens once")
     from ..soc import elaborate
 
@@ -47,6 +48,7 @@ def netlist_model(
     from ..flow.netlist_sim import simulation_verilog
     from ..soc import elaborate
 
+    check_tools()
     on_step(f"Synthesizing {configuration.name}")
     design = elaborate(configuration)
     with tempfile.TemporaryDirectory(prefix="pqsample-") as folder:

@@ -36,6 +36,12 @@ def version() -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def check_tools() -> None:
+    version()
+    require("make")
+    require("g++")
+
+
 def compile_model(
     top: str, files: Mapping[str, str], options: Sequence[str] = (), optimize: str = "-O2"
 ) -> Path:
@@ -44,9 +50,7 @@ def compile_model(
     product = cache_folder() / "models" / key
     if product.exists():
         return product
-    version()
-    require("make")
-    require("g++")
+    check_tools()
     try:
         product.parent.mkdir(parents=True, exist_ok=True)
         # Make cannot work in a path with a space, which the cache may have.

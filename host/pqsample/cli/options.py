@@ -35,7 +35,8 @@ Device = Annotated[
     Option(
         "--device",
         metavar="DEVICE",
-        help="auto, sim, sim:uart, sim:udp, PORT[@BAUD] or udp://HOST[:PORT].  [default: $PQSAMPLE_DEVICE or auto]",
+        help="auto, sim, sim:uart, sim:udp, PORT[@BAUD] or udp://HOST[:PORT]."
+        "  [default: $PQSAMPLE_DEVICE or auto]",
     ),
 ]
 Board = Annotated[str, Option("--board", metavar="BOARD", help="The board to build for, load or simulate.")]
@@ -115,7 +116,8 @@ def choose_image(
     if image:
         raise InputError("--core and --image both choose the cores; keep one")
     names = dict.fromkeys(name for listed in (*cores, *(more or [])) for name in listed.split(","))
-    built, used = [], set()
+    built = []
+    used: set[str] = set()
     for kind in map(entry, names):
         own = {p.name: parameters[p.name] for p in kind.parameters if p.name in parameters}
         built.append(kind.to_build(**own).core)

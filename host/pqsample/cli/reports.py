@@ -18,9 +18,9 @@ CLOCK_TOLERANCE = 0.01
 _COLOURS = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 
 
-def _marks() -> str:
+def _marks() -> tuple[str, str]:
     """The bar, and the expected curve."""
-    return "█●" if sys.stdout.encoding.lower().startswith("utf") else "#o"
+    return ("█", "●") if sys.stdout.encoding.lower().startswith("utf") else ("#", "o")
 
 
 def draw_histogram(report: Report) -> Table:
@@ -81,7 +81,8 @@ def show_benchmark(result: Benchmark, title: str) -> None:
         ("core", f"{result.samples_per_second / 1e6:,.2f} million samples/s at {clock}{basis}"),
         (
             link.kind,
-            f"{link.samples_per_second / 1e6:,.3f} million samples/s, {link.bytes_per_second / 1e3:,.0f} kB/s{basis}",
+            f"{link.samples_per_second / 1e6:,.3f} million samples/s,"
+            f" {link.bytes_per_second / 1e3:,.0f} kB/s{basis}",
         ),
     ]
     if measured := result.measured_clock_hz:

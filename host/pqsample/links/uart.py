@@ -22,12 +22,11 @@ SEARCH_WAIT = 0.1
 READ_SLICE = 0.01
 LONGEST_DRAIN = 4096  # bytes; more is no reply of ours
 
+_PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError)
 if os.name == "posix":
     import termios
 
-    _PORT_ERRORS: tuple[type[Exception], ...] = (OSError, termios.error)
-else:
-    _PORT_ERRORS = (OSError,)
+    _PORT_ERRORS += (termios.error,)
 
 
 class UartLink(Link):
@@ -42,10 +41,10 @@ class UartLink(Link):
         self._guessing = False
         try:
             self._port = serial.Serial(port, self._baud, timeout=READ_SLICE, write_timeout=5, exclusive=True)
-        except (*_PORT_ERRORS, ValueError) as error:
+        except _PORT_ERRORS as error:
             raise DeviceError(_cannot_open(port, error)) from None
         # Only Linux has it, and not for every driver. Without it short replies are late, no more.
-        with suppress(*_PORT_ERRORS, ValueError, NotImplementedError, AttributeError):
+        with suppress(*_PORT_ERRORS, NotImplementedError, AttributeError):
             self._port.set_low_latency_mode(True)
 
     def exchange(self, write: Write | None, address: int, words: int) -> bytes | None:
@@ -80,7 +79,7 @@ class UartLink(Link):
     def search(self) -> None:
         baud = next(self._bauds)
         self._guessing = baud != self._baud
-        with suppress(*_PORT_ERRORS, ValueError):  # a rate that this adapter lacks
+        with suppress(*_PORT_ERRORS):  # a rate that this adapter lacks
             self._port.baudrate = baud
 
     def close(self) -> None:

@@ -1,0 +1,35 @@
+BIN := .venv/bin
+BOARD ?= arty-a7-100t
+DEVICE ?= auto
+
+.PHONY: demo test lint toolchain bitstreams bring-up install
+
+demo: install
+	$(BIN)/pqsample test cdt
+	$(BIN)/pqsample bench cdt
+
+test:
+	@scripts/setup test
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+lint:
+	@scripts/setup test lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/python scripts/check_harness.py
+
+install:
+	@scripts/setup
+
+toolchain: install
+	$(BIN)/python -m pqsample_boards.flow.install
+
+# Builds again each shipped file that is stale.
+bitstreams: toolchain
+	$(BIN)/python scripts/ship_stale.py
+
+# Loads each shipped image in turn, and runs the device tests on it.
+bring-up:
+	@scripts/setup test openFPGALoader
+	$(BIN)/pytest tests/device --load-images --board '$(BOARD)' --device '$(DEVICE)' --junitxml bring-up-results.xml

@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+from pqsample_boards.targets import DEFAULT_BOARD
+from support.boards import serve
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--device", default="sim", help="where tests/device runs; as for pqsample")
+    parser.addoption("--board", default=DEFAULT_BOARD, help="the board to simulate, or to load")
+    parser.addoption(
+        "--load-images", action="store_true", help="run tests/device on each shipped image in turn"
+    )
+
+
+@pytest.fixture(scope="session")
+def board():
+    """A simulated Arty with `cdt` alone, served as `pqsample sim` does."""
+    with serve() as served:
+        yield served
