@@ -60,6 +60,7 @@ class Engine(LiteXModule):
     modes: Collection[Mode] = SPONGES.keys()
 
     # A job's samples lie close together in a wide range, so the histogram takes their low bits, not the top.
+    # The engine raises ``spread`` for a job whose samples can take more values than there are bins.
     clustered = False
 
     def __init__(self, width: int, *, signed: bool, slots: int = 1, lanes: int = 1) -> None:
@@ -76,6 +77,7 @@ class Engine(LiteXModule):
         self.generator = GeneratorPort(lanes)
         self.source = stream.Endpoint([("data", width * slots), ("count", slots.bit_length())])
         self.clearing = Signal()
+        self.spread = Signal()
 
     def seed_generator(self) -> None:
         """Give the seed, as it is, to the generator that the job chose."""

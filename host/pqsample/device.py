@@ -115,11 +115,11 @@ class Device:
         jobs = jobs_for(chosen, _seed_or_new(chosen, seed), count)
         connection = self.connection(chosen.core)
         engine = connection.description.engine(chosen.core)
-        lowest = chosen.distribution().lowest if engine.clustered else 0
+        distribution = chosen.distribution()
         with connection.session():
             for _ in connection.run(jobs, Destination.HISTOGRAM, progress):
                 pass
-            histogram = read_histogram(connection.channel, engine, lowest)
+            histogram = read_histogram(connection.channel, engine, distribution)
         if histogram.total != count:
             raise WrongAnswer(
                 f"the histogram holds {histogram.total:,} of {count:,} samples; run `pqsample selftest`"

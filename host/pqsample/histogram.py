@@ -39,14 +39,15 @@ def read_bank(channel: Channel, bank: int, bins: int) -> NDArray[np.int64]:
     return np.frombuffer(channel.read(Region.HISTOGRAM, BIN.pack(bank=bank), 2 * bins), "<i8")
 
 
-def read_histogram(channel: Channel, engine: EngineInfo, lowest: int = 0) -> Histogram:
+def read_histogram(channel: Channel, engine: EngineInfo, distribution: Distribution) -> Histogram:
     """The sum of the banks that ``engine`` fills, once its jobs have ended.
 
-    A clustered engine's samples are counted by their low bits, and taken to lie from ``lowest`` upwards.
+    A clustered engine's samples are counted by their low bits, where those tell its distribution's apart.
     """
     bits = min(engine.width, BIN_BITS)
     counts = np.sum([read_bank(channel, bank, 1 << bits) for bank in range(engine.slots)], axis=0)
-    if engine.clustered:
+    if engine.clustered and len(distribution.probabilities) <= len(counts):
+        lowest = distribution.lowest
         return Histogram(lowest, 1, np.roll(counts, -lowest % len(counts)))
     step = 1 << engine.width - bits
     if engine.signed:

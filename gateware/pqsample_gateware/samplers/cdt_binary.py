@@ -15,6 +15,7 @@ from ..blocks import Ram, Rom, moves, skid_buffer
 from ..engine import Engine
 from ..spec.cdt_binary import LOADED_ROWS, row_words
 from ..spec.gaussian import Gaussian
+from ..spec.protocol import BIN_BITS
 from .cdt import CdtEngine, regroup
 from .inversion import at_least, with_sign
 from .search import Stages, lookup
@@ -168,6 +169,7 @@ class LoadedEngine(Engine):
     """
 
     modes = CdtEngine.modes
+    clustered = True
 
     def __init__(self, precision: int) -> None:
         super().__init__(search_steps(LOADED_ROWS) + 1, signed=True)
@@ -195,6 +197,7 @@ class LoadedEngine(Engine):
             write.adr.eq(address),
             write.dat_w.eq(rows.data),
             search.first_probe.eq(first_probe),
+            self.spread.eq(first_probe[BIN_BITS - 1 :] != 0),
             self.generator.random.connect(self.cutter.sink, omit={"last"}),
             search.sink.valid.eq(words.valid & loaded),
             search.sink.data.eq(words.data),
