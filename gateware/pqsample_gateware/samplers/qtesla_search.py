@@ -92,10 +92,12 @@ class QteslaSearch(Stages):
             halves[0].eq(sink.data[:LIMB_BITS] + self.reference),
             halves[1].eq(sink.data[32 : 32 + LIMB_BITS] + (self.reference & (self.completes == 0))),
         ]
-        self.sync += [
-            If(moves(sink), second.eq(~self.completes)),
-            If(self.enable & ~second, negative.eq(sink.data[31]), If(self.wide, Cat(front).eq(Cat(halves)))),
-        ]
+        # Only a real word may touch `front`: p-I needs its initial value, and `wide` is free before a job.
+        self.sync += If(
+            moves(sink),
+            second.eq(~self.completes),
+            If(~second, negative.eq(sink.data[31]), If(self.wide, Cat(front).eq(Cat(halves)))),
+        )
         limbs = [*front, *(self.delayed(half) for half in halves)]
 
         # Find the row in doubt.

@@ -22,8 +22,8 @@ def bench():
 
 @pytest.mark.parametrize(
     ("sigma", "k", "latency"),
-    [(215, 11, 11), (3.04, 1, 10), (400, 15, 12), (300, 2, 36)],
-    ids=["default", "smallest", "five terms", "too wide for buckets"],
+    [(215, 11, 11), (3.04, 1, 10), (16, 3, 11), (300, 2, 36)],
+    ids=["default", "smallest", "three terms", "too wide for buckets"],
 )
 def test_every_boundary_in_fixed_time(sigma, k, latency):
     convolution = Bliss(sigma=sigma, k=k).convolution
