@@ -1,0 +1,6 @@
+# Every image, and the clock in MHz at which openXC7 builds it.
+{
+  default = 50;
+  falcon = 50;
+  hqc = 50;
+}
