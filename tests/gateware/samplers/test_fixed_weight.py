@@ -56,7 +56,8 @@ def test_first_choices(reduction, offset):
             cases += [(slot, span, word) for word in words + [chance.getrandbits(32) for _ in range(24)]]
         got = []
         rtl[core.set] = index
-        for rtl[core.slot], rtl[core.span], rtl[core.word] in cases + cases[: core.latency - 1]:
+        for case in cases + cases[: core.latency - 1]:
+            rtl[core.slot], rtl[core.span], rtl[core.word] = case
             rtl.tick()
             got.append(rtl[core.position])
         assert got[core.latency - 1 :] == [slot + offset(word, span) for slot, span, word in cases]
