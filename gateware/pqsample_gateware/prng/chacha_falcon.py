@@ -2,7 +2,7 @@
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import Array, Cat, If, Signal
+from migen import Array, Cat, If, Mux, Signal
 
 from ..blocks import Ram, moves
 from ..engine import WORD
@@ -53,7 +53,6 @@ class FalconChaCha(LiteXModule):
         written = Signal(7)
         read = Signal(9)
         block, bank, row, buffers_read = read[:3], read[3:5], read[5:7], read[7:]
-        # Clearing writes the rounds' output, which is zero until well after it has ended.
         clearing = Signal(reset=1)
         fetch = Signal()
         fetched_bank = Signal(2)
@@ -66,7 +65,7 @@ class FalconChaCha(LiteXModule):
         for ram, word in zip(self.banks, words_of(rounds.source.data), strict=True):
             self.comb += [
                 ram.write.adr.eq(written),
-                ram.write.dat_w.eq(word),
+                ram.write.dat_w.eq(Mux(clearing, 0, word)),
                 ram.write.we.eq(clearing | moves(rounds.source)),
                 ram.read.adr.eq(Cat(row, block, buffers_read[0])),
                 ram.read.re.eq(fetch),

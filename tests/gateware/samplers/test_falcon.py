@@ -1,6 +1,7 @@
 import io
 import random
 import struct
+from dataclasses import replace
 from functools import cache
 from unittest.mock import patch
 
@@ -105,9 +106,10 @@ def test_the_timetable():
         return run(Falcon(**parameters).job(io.BytesIO(call * 4), 4)).beat_cycles
 
     # From one sample to the next is the latency, and the cycle in which the sample leaves.
-    assert [set(np.diff(cycles(n, dependent=True))) for n in range(5)] == [{116 + 3 * n} for n in range(5)]
-    assert set(np.diff(cycles(5, dependent=True))) == {116 + 12 + 114}
-    assert cycles(0) == [610, 613, 616, 619]
+    assert [set(np.diff(cycles(n, dependent=True))) for n in range(5)] == [{115 + 3 * n} for n in range(5)]
+    assert set(np.diff(cycles(5, dependent=True))) == {115 + 12 + 113}
+    # mu follows the seed's one word.
+    assert cycles(0) == [1 + 607 + 3 * n for n in range(4)]
 
 
 @pytest.mark.parametrize("rows", [False, True])
@@ -156,6 +158,12 @@ def test_a_trial_due_at_503_or_later_moves_to_the_next_buffer(position):
     assert got.samples == expected
 
 
+def test_the_self_test_notices_a_missing_refill_rule():
+    answer = next(answer for answer in Falcon().known_answers() if answer.name == "refill rule")
+    without = replace(answer.job, arguments=answer.job.arguments & ~ARGUMENTS.pack(refill=1))
+    assert run(without).samples != answer.expected.tolist()
+
+
 def test_a_job_is_right_after_a_wipe_at_any_stage():
     rtl, core = bench().rtl, bench().engine
     entry = Falcon().with_calls(random_calls(random.Random(2), 2))
@@ -173,6 +181,7 @@ def test_a_wipe_leaves_every_memory_zero():
     run(Falcon().job(b"secret", 20))
     assert all(any(memory) for memory in bench().memories())
     bench().end_job()
+    bench().rtl.tick()  # the wipe reaches the generators a cycle late
     assert not any(any(memory) for memory in bench().memories())
 
 

@@ -56,7 +56,7 @@ def test_ber_exp_vectors():
     for case in vectors("falcon-reference.json")["berexp"]:
         x, ccs = binary64(case["x_bits"]), binary64(case["ccs_bits"])
         assert (
-            evaluate(Threshold, x, ccs, 73) == model.ber_exp_threshold(x, ccs) == int(case["threshold"], 16)
+            evaluate(Threshold, x, ccs, 72) == model.ber_exp_threshold(x, ccs) == int(case["threshold"], 16)
         )
 
 
@@ -64,7 +64,7 @@ def test_thresholds_wherever_s_steps():
     inputs = [s * LN2 + ulps * math.ulp(s * LN2) for s in range(1, 92) for ulps in range(-2, 3)]
     inputs += [half / 2 - ulps * math.ulp(half / 2) for half in range(1, 128) for ulps in (0, 1)]
     for x in inputs:
-        assert evaluate(Threshold, x, 0.987, 73) == model.ber_exp_threshold(x, 0.987), x.hex()
+        assert evaluate(Threshold, x, 0.987, 72) == model.ber_exp_threshold(x, 0.987), x.hex()
 
 
 def test_products_round_to_nearest_even():
@@ -134,7 +134,7 @@ def test_every_candidate_matches_binary64(kind):
             rtl[table.valid], rtl[table.candidate] = phase == 0 and number < 38, number
             if phase == 0 and number >= 2:
                 xs.append(rtl[table.exponent.x])
-            if phase == 99 % 13 and number >= 99 // 13:
+            if phase == 98 % 13 and number >= 98 // 13:
                 thresholds.append(rtl[table.threshold.threshold])
             rtl.tick()
         candidates = [divmod(number, 2) for number in range(38)]

@@ -23,7 +23,7 @@ class ThresholdTable(Pipeline):
     Ports:      ``centre.mu``, ``exponent.isigma``, ``exponent.large``, ``exponent.prepare`` (in): the call.
                 ``valid``, ``candidate`` (in), at least 6 cycles after mu. ``clear`` (in), after a reset:
                 zero the row ``clear_row`` (in).
-    Latency:    100 cycles until the row can be read.
+    Latency:    99 cycles until the row can be read.
     Throughput: ``slots`` candidates 3 cycles apart, or any number 13 apart.
     """
 
@@ -95,9 +95,9 @@ class FalconEngine(Engine):
     Ports:      ``arguments``: see ``spec.falcon.ARGUMENTS``. ``data``: mu, then 1/sigma, for each call, as
                 binary64, with |mu| < 2^30 and sigma in Falcon's range. ``source``: a sample a call, 32 bits.
                 The generator is read up to 256 bytes ahead, and no trial starts without 128.
-    Latency:    115 cycles from mu to the sample if the first trial is accepted, and 3 more for each of the
+    Latency:    114 cycles from mu to the sample if the first trial is accepted, and 3 more for each of the
                 next four; a sixth trial, or one after a tie, starts over. A call starts when the last
-                sample has left. With ``tabulate``, 610 cycles to the first sample.
+                sample has left. With ``tabulate``, 607 cycles to the first sample.
     Throughput: with ``tabulate``, a trial in 3 cycles, or as fast as the generator gives its 11 bytes.
     Leakage:    timing shows which trials were accepted, and each tie between a random byte and a threshold's.
     """

@@ -42,7 +42,7 @@ class Threshold(Pipeline):
     steps gives it exactly, with no multiplier.
 
     Ports:      as ``ApproxExp``, with an ``x`` of ``X_BITS``, and ``threshold`` (out), 0 after a reset.
-    Latency:    73 cycles.
+    Latency:    72 cycles.
     Throughput: as ``ApproxExp``.
     Leakage:    none.
     """
@@ -54,7 +54,7 @@ class Threshold(Pipeline):
 
         self.exp = exp = ApproxExp(tag_bits + LONGEST_SHIFT.bit_length())
         self.ccs = exp.ccs
-        self.latency = exp.latency + 8
+        self.latency = exp.latency + 7
 
         cell = self.x[X_POINT - 1 :]
         step = self.looked_up(map(step_in, range(CELLS)), GRAIN, cell)
@@ -74,6 +74,9 @@ class Threshold(Pipeline):
         ]
 
         unshifted = self.register(Cat(Constant(0), exp.y) - exp.done, 64)
-        self.threshold = self.shifted_right(unshifted, self.register(exp.done_tag[tag_bits:]), 2)
-        self.done = self.delayed(exp.done, 3)
-        self.done_tag = self.delayed(exp.done_tag[:tag_bits], 3)
+        amount = self.register(exp.done_tag[tag_bits:])
+        by_bytes = self.register(unshifted >> above(3, amount[3:]), 64)
+        # Not registered: a register that feeds a block RAM directly can miss the RAM's long hold time.
+        self.threshold = self.wire(by_bytes >> self.register(amount[:3]), 64)
+        self.done = self.delayed(exp.done, 2)
+        self.done_tag = self.delayed(exp.done_tag[:tag_bits], 2)

@@ -96,8 +96,8 @@ class Trials(Pipeline):
         filled = Signal(max=FALCON_BUFFER_BYTES // BANKS)
         level = self.register(Cat(0, 0, filled) - unspent, len(unspent))
         level_is_real = ~self.clearing & ~self.register(self.clearing)
-        word = self.register(Mux(words.ready, words.data, 0), len(words.data))
-        write = self.wire(self.register(moves(words)) | self.clearing)
+        word = self.wire(Mux(self.clearing, 0, words.data), len(words.data))
+        write = self.wire(moves(words) | self.clearing)
         self.comb += [
             self.sink.connect(self.halves.sink),
             words.ready.eq(self.register(level_is_real & (level < FULL))),
