@@ -53,6 +53,8 @@ class CdtBinary(GaussianSampler):
             nonce = 0x1234 if Prng(name).takes_nonce else None
             # A tail this short brings every row within reach of a few samples.
             sampler = type(self)(sigma=rows, tail=1, precision=precision, prng=name, nonce=nonce)
-            yield sampler.answer_for_seed(f"{name}, depth {rows}", bytes(range(1, sampler.seed_size + 1)), 100)
+            yield sampler.answer_for_seed(
+                f"{name}, depth {rows}", bytes(range(1, sampler.seed_size + 1)), 100
+            )
         stream = boundary_stream(self.gaussian.table, precision)
         yield self.answer_for_stream("table boundaries", stream, 8 * len(stream) // precision)
