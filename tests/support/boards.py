@@ -1,6 +1,7 @@
 """Simulated boards for tests, and the command line as a user runs it."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -32,6 +33,8 @@ def run(*arguments, env=None, **options):
 
 def start(*arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     return subprocess.Popen([*COMMAND, *map(str, arguments)], text=True, env=environment(), **pipes)
 
 

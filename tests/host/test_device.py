@@ -1,0 +1,97 @@
+"""The Python API."""
+
+import io
+import subprocess
+import sys
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import pqsample
+from pqsample.benchmark import measure_clock
+from pqsample.channel import Status
+
+
+@pytest.fixture
+def device(board):
+    with pqsample.connect(board.udp_url) as opened:
+        yield opened
+
+
+def test_samples_are_int32_arrays(device):
+    samples = device.sample("cdt", seed="00ff", sigma=3.33, precision=64)
+    assert (samples.dtype, samples.shape) == (np.int32, (1024,))
+    assert np.array_equal(samples, pqsample.model("cdt", b"\0\xff"))
+    assert device.sample_each("cdt", [], 5).shape == (0, 5)
+
+
+def test_a_core_that_the_image_lacks_names_the_cure(device):
+    with pytest.raises(pqsample.DeviceError, match=r"pqsample build .*--core cdt -p sigma=4 "):
+        device.sample("cdt", "00", sigma=4)
+    with pytest.raises(pqsample.DeviceError, match="--image hqc"):
+        device.sample("hqc", bytes(40))
+
+
+def test_a_short_stream_is_refused_before_any_sample(device):
+    with pytest.raises(pqsample.InputError, match="ends after 15 bytes"):
+        next(device.stream("cdt", io.BytesIO(bytes(15)), 2))
+
+
+def test_rows_before_a_bad_seed_are_delivered(device):
+    pieces = []
+    with pytest.raises(pqsample.InputError, match="not a hex digit"):
+        for piece in device.stream_each("cdt", ["01", "02", "zz", "03"], 4):
+            pieces.append(piece)
+    assert len(np.concatenate(pieces)) == 8
+
+
+def test_one_stream_at_a_time(device):
+    pieces = device.stream("cdt", "01", 10**6)
+    next(pieces)
+    with pytest.raises(pqsample.DeviceError, match="earlier stream"):
+        device.sample("cdt", "02")
+    pieces.close()
+    assert np.array_equal(device.sample("cdt", "02"), pqsample.model("cdt", "02"))
+
+
+def test_nothing_is_kept_of_the_pieces_that_have_passed(device):
+    """The run is long enough for the ring's 16-bit pointers to wrap."""
+    count = 400_000
+    expected, done, held = pqsample.model("cdt", "01", count), 0, []
+    tracemalloc.start()
+    for piece in device.stream("cdt", "01", count):
+        assert np.array_equal(piece, expected[done : done + len(piece)])
+        done += len(piece)
+        held.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert done == count
+    assert held[-2] - held[1] < count // 4
+
+
+def test_the_clock_is_measured_by_the_quickest_exchanges(monkeypatch):
+    class SlowBoard:
+        """Runs at 99 MHz; most requests are held up on the way."""
+
+        now = 0.0
+        exchanges = 0
+
+        def transact(self, *_):
+            self.exchanges += 1
+            self.now += 0.001 if self.exchanges % 5 == 0 else 0.016 + 0.001 * self.exchanges
+            self.status = Status(*[0] * 10, clock=round(99e6 * self.now))
+
+    channel = SlowBoard()
+    monkeypatch.setattr("time.perf_counter", lambda: channel.now)
+    monkeypatch.setattr("time.sleep", lambda seconds: setattr(channel, "now", channel.now + seconds))
+    assert measure_clock(channel) == pytest.approx(99e6, rel=1e-6)
+
+
+def test_talking_to_a_board_imports_no_migen(board):
+    program = (
+        "import sys, pqsample, pqsample.cli\n"
+        "with pqsample.connect(sys.argv[1]) as device: device.selftest(); device.test('cdt', count=200)\n"
+        "for name in pqsample.catalogue.NAMES: pqsample.sampler(name)\n"
+        "print(sorted({'migen', 'litex', 'numpy'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program, board.udp_url], text=True) == "['numpy']\n"

@@ -1,0 +1,60 @@
+import pytest
+from serial.tools.list_ports_common import ListPortInfo
+
+import pqsample
+from pqsample.discovery import usb_ports
+from pqsample.opening import only_board
+
+
+@pytest.fixture
+def plug(monkeypatch):
+    def plug_in(*described):
+        ports = []
+        for device, location, *identity in described:
+            port = ListPortInfo(device, skip_link_detection=True)
+            port.vid, port.pid = identity or (0x0403, 0x6010)
+            port.location, port.serial_number = location, "210319A1"
+            ports.append(port)
+        monkeypatch.setattr("serial.tools.list_ports.comports", lambda: ports)
+
+    return plug_in
+
+
+@pytest.mark.parametrize(
+    ("ports", "uart"),
+    [
+        ([("/dev/ttyUSB10", "1-2:1.1"), ("/dev/ttyUSB11", "1-2:1.0")], "/dev/ttyUSB10"),
+        ([("/dev/ttyUSB1", "1-2.1:1.1"), ("/dev/ttyACM0", "1-3:1.1", 0x2341, 0x43)], "/dev/ttyUSB1"),
+        ([("/dev/cu.usbserial-A11", "20-1"), ("/dev/cu.usbserial-A10", "20-1")], "/dev/cu.usbserial-A11"),
+        ([("/dev/ttyUSB0", "1-2:1.0")], None),
+    ],
+)
+def test_the_uart_is_told_from_jtag(plug, ports, uart):
+    plug(*ports)
+    assert only_board() == uart
+    assert [port.device for port in usb_ports() if port.is_uart] == [uart] * bool(uart)
+
+
+def test_auto_lists_two_boards_and_touches_neither(plug):
+    plug(("/dev/ttyUSB1", "1-2:1.1"), ("/dev/ttyUSB3", "1-3:1.1"))
+    with pytest.raises(pqsample.DeviceError, match="/dev/ttyUSB1, /dev/ttyUSB3; choose one"):
+        pqsample.connect("auto")
+
+
+def test_the_jtag_port_is_refused_by_name(plug):
+    plug(("/dev/ttyUSB0", "1-2:1.0"))
+    with pytest.raises(pqsample.DeviceError, match="JTAG interface"):
+        pqsample.connect("/dev/ttyUSB0")
+
+
+def test_auto_takes_the_one_board_or_else_the_simulated_one_and_says_which(plug, board):
+    notes = []
+    plug((board.serial_port, "1-2:1.1"))
+    with pqsample.connect("auto", notify=notes.append) as device:
+        assert device.info.image == "custom"
+    plug()
+    pqsample.connect("auto", notify=notes.append).close()
+    assert notes == [
+        f"Using the board on {board.serial_port}",
+        "No board is connected; using the simulated one",
+    ]
