@@ -33,20 +33,21 @@ def check_dsp_timing(
             return 0.0
         return max((arrival(source) + delay for source, delay in feeds.get(pin, [])), default=0.0)
 
+    dsps = {cell.name: cell for cell in netlist.cells if cell.type == "DSP48E1"}
     periods: dict[str, float] = {}
     for pin, sources in feeds.items():
         cell, _, name = pin.rpartition("/")
-        if re.fullmatch(r"[AB]\d+|CEM|RSTM", name):
+        if cell in dsps and re.fullmatch(r"[AB]\d+|CEM|RSTM", name):
             period = arrival(pin) + (_OPERAND_NS if name[0] in "AB" else _CONTROL_NS)
             periods[cell] = max(periods.get(cell, 0), period)
         for source, delay in sources:
             cell, _, name = source.rpartition("/")
-            if re.fullmatch(r"P\d+", name):
+            if cell in dsps and re.fullmatch(r"P\d+", name):
                 periods[cell] = max(periods.get(cell, 0), _PRODUCT_NS + delay)
 
     clock_on = {net: clock for clock, net in nets.items()}
     fmax_hz: dict[str, int] = {}
-    for dsp in (cell for cell in netlist.cells if cell.type == "DSP48E1"):
+    for dsp in dsps.values():
         if dsp.name not in periods:
             raise ToolError(f"nextpnr gave no delays for DSP {dsp.name}; use a supported nextpnr")
         clock = clock_on[netlist.name(dsp.inputs["CLK"][0])]

@@ -26,7 +26,7 @@ def run_tool(command: Sequence[str | Path], log: Path, *, seconds: float) -> str
             raise ToolError(f"cannot run {command[0]} ({error.strerror}); install it again") from None
     text = log.read_text(errors="replace")
     if status < 0:
-        raise ToolError(f"{name} was killed by signal {-status} (out of memory, or a crash); see {log}")
+        raise ToolError(f"{name} was killed by signal {-status} after saying: {_complaint(text)}; see {log}")
     if status:
         raise ToolError(f"{name} failed: {_complaint(text)}; see {log}")
     return text

@@ -20,6 +20,11 @@ _SECONDS = 3600
 # Shift registers and LUT RAMs lose their initial contents in nextpnr. Clock buffers are added later.
 _OPTIONS = "-family xc7 -flatten -abc9 -nodsp -nosrl -nolutram -noclkbuf"
 
+# Yosys tells ABC that a wire takes 0.3 ns. In a full SoC it takes about 0.9, and with the lower figure ABC
+# saves area with chains of a dozen LUTs, which it thinks no slower than a long carry chain. Nor is it asked
+# for paths under 6.5 ns: it would buy them with copies of Keccak's logic, and so with wires that are scarce.
+_ABC = "+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,900,-D,6500,-v"
+
 _SCRIPT = """\
 read_verilog design.v
 {synth} -run begin:prepare
@@ -35,6 +40,7 @@ xilinx_dsp t:DSP48E1 %co2:+[P,D]
 {synth} -run coarse:map_memory
 memory_libmap -logic-cost-rom 0.015625 -lib block_ram.txt
 techmap -map +/xilinx/brams_xc6v_map.v
+scratchpad -set abc9.script "{abc}"
 {synth} -run map_ffram:
 delete t:$scopeinfo
 setundef -zero -undriven
@@ -72,6 +78,7 @@ def synthesize(
         (folder / name).write_bytes(files(__package__).joinpath("yosys", name).read_bytes())
     script = _SCRIPT.format(
         synth=f"synth_xilinx -top {top} {_OPTIONS}" + ("" if io_buffers else " -noiopad"),
+        abc=_ABC,
         keep="\n".join(f"setattr -set keep 1 {top}/w:{name}" for name in keep),
     )
     (folder / "synthesis.ys").write_text(script)

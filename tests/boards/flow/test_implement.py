@@ -168,7 +168,7 @@ def test_a_build_whose_dsp_is_left_untied_fails(replay, monkeypatch):
         replay()
 
 
-@pytest.mark.parametrize("wire", [r"\S+ \S+DSP48E1/A3", r"\S+ \S+DSP48E1/CEM", r"\S+DSP48E1/P7 \S+"])
+@pytest.mark.parametrize("wire", [r"\S+ \S+dsp48e1/A3", r"\S+ \S+dsp48e1/CEM", r"\S+dsp48e1/P7 \S+"])
 def test_a_slow_wire_at_a_dsp_fails_timing(build, trial, wire):
     sdf, count = re.subn(rf"(INTERCONNECT {wire}) \(.*?\)", r"\1 (9000:9000:9000)", build.routed.sdf)
     assert count == 1
