@@ -49,9 +49,15 @@ class Rom(LiteXModule):
         self.read = self.memory.get_port(has_re=True, mode=READ_FIRST)
 
 
-def skid_buffer(layout: Any) -> stream.Buffer:
-    """One cycle of latency at full rate, with no combinational path through it in either direction."""
-    return stream.Buffer(layout, pipe_valid=True, pipe_ready=True)
+def skid_buffer(layout: Any) -> stream.Pipeline:
+    """One cycle of latency at full rate. Every output, ``sink.ready`` too, comes straight from a register."""
+    # LiteX's own Buffer has these two in the other order, which puts a multiplexer after the data.
+    buffer = stream.Pipeline()
+    buffer.spare, buffer.output = stream.PipeReady(layout), stream.PipeValid(layout)
+    buffer.add(buffer.spare)
+    buffer.add(buffer.output)
+    buffer.finalize()
+    return buffer
 
 
 def moves(endpoint: stream.Endpoint) -> Any:

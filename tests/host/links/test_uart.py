@@ -77,7 +77,7 @@ def answering(reply):
     master, slave = os.openpty()
 
     def serve():
-        with open(master, "r+b", buffering=0) as far:
+        with os.fdopen(master, "r+b", buffering=0) as far:
             for _ in range(20):
                 far.read(6)
                 far.write(reply())
