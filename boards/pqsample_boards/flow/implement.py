@@ -13,6 +13,7 @@ from .design import Design
 from .dsp import check_dsps, tie_dsps
 from .dsp_timing import check_dsp_timing
 from .fasm import Setting, parse_fasm
+from .hold import delay_block_ram_data
 from .layout import read_layout
 from .lut_check import check_luts
 from .netlist import Netlist
@@ -85,6 +86,7 @@ def netlist_to_place(design: Design, folder: Path, toolchain: Toolchain) -> tupl
     netlist = synthesize(
         design.verilog, design.top, folder, toolchain, io_buffers=True, keep=list(design.clocks)
     ).netlist
+    delay_block_ram_data(netlist)
     return netlist, buffer_clocks(netlist, design)
 
 

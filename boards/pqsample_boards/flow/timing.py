@@ -10,6 +10,7 @@ from pqsample_gateware.spec.errors import ToolError
 _FMAX = re.compile(r"Max frequency for clock +'(.+)': ([\d.]+) MHz \((?:PASS|FAIL) at ([\d.]+) MHz\)")
 _NO_PATHS = re.compile(r"Clock '(.+)' has no interior paths")
 _PATH = re.compile(r"Critical path report for clock '(.+?)'.*\n((?:.+\n)+)")
+_HOLD = re.compile(r"Hold/min time violation for .*\n(?:.+\n)*")
 
 
 def check_timing(
@@ -26,8 +27,8 @@ def check_timing(
     paths = {net: path.replace("Info: ", "") for net, path in _PATH.findall(log)}
     report.write_text("".join(f"Critical path of {net}\n{path}\n" for net, path in paths.items()))
 
-    if hold := re.search(r"Hold/min time violation for clock '(?:\w+edge )?(.+?)'", log):
-        raise ToolError(f"a path on {hold[1]} misses its hold time (see nextpnr.log); try another seed")
+    if hold := _HOLD.search(log):
+        raise ToolError(f"a path misses its hold time{_ends(hold[0])}; try another seed")
     if stray := figures.keys() - nets.values():
         raise ToolError(
             f"nextpnr found a clock {min(stray)} with no constraint; add it to the design's clocks"

@@ -17,6 +17,7 @@ from pqsample_boards.flow.database import Database
 from pqsample_boards.flow.dsp import check_dsps, tie_dsps
 from pqsample_boards.flow.dsp_timing import check_dsp_timing
 from pqsample_boards.flow.fasm import Setting, parse_fasm
+from pqsample_boards.flow.hold import delay_block_ram_data
 from pqsample_boards.flow.layout import read_layout
 from pqsample_boards.flow.lut_check import check_luts
 from pqsample_boards.flow.luts import merge_lut_inputs
@@ -43,6 +44,7 @@ def build(request, trial, tmp_path_factory):
     folder, steps = tmp_path_factory.mktemp(request.param), []
     result = flow.implement(trial, folder, toolchain, on_step=steps.append)
     netlist = synthesized(folder)
+    delay_block_ram_data(netlist)
     nets = buffer_clocks(netlist, trial)
     database = Database(toolchain.database, trial.part)
     files = ("nextpnr.fasm", "routed.json", "nextpnr.log", "routed.sdf")

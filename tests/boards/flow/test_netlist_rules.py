@@ -10,6 +10,7 @@ from pqsample_boards.flow.clocks import buffer_clocks
 from pqsample_boards.flow.constraints import write_xdc
 from pqsample_boards.flow.design import Design, Pin
 from pqsample_boards.flow.fasm import Setting
+from pqsample_boards.flow.hold import delay_block_ram_data
 from pqsample_boards.flow.layout import Layout, Place, PlacedLut
 from pqsample_boards.flow.lut_check import check_luts
 from pqsample_boards.flow.luts import make_lut, merge_lut_inputs
@@ -129,6 +130,17 @@ def test_the_allowed_modes_pass(cell):
 def test_anything_else_fails_with_the_cells_name(cell, fault):
     with pytest.raises(ToolError, match=f"^cell suspect .*{fault}"):
         check_primitives(netlist_of(cell, *AROUND))
+
+
+def test_only_data_straight_from_a_flip_flop_is_delayed_on_its_way_to_a_block_ram():
+    rams = [block_ram({"DIADI": [10, 14, "0"], "ADDRARDADDR": [10]}), block_ram({"DIPBDIP": [10]})]
+    netlist = netlist_of(*rams, *AROUND)
+    delay_block_ram_data(netlist)
+    (delay,) = netlist.cells[len(rams) + len(AROUND) :]
+    assert (delay.lut_inputs(), delay.number("INIT")) == ([10], 0b10)
+    assert rams[0].inputs["DIADI"] == [*delay.outputs["O"], 14, "0"]
+    assert rams[0].inputs["ADDRARDADDR"] == [10]
+    assert rams[1].inputs["DIPBDIP"] == delay.outputs["O"]
 
 
 def test_luts_that_only_feed_a_carry_chain_are_counted():
