@@ -43,7 +43,8 @@ class GeneratorPort:
 class Engine(LiteXModule):
     """Base of every core that runs jobs.
 
-    ``mode``, ``domain``, ``arguments`` (in): the job's settings, steady from its first seed word.
+    ``mode``, ``domain``, ``arguments`` (in): the job's settings, steady from its first seed word
+                        and meaningless before it.
     ``seed`` (in):      a message, empty if the job has no seed. Its first word starts the job.
     ``data`` (in):      the job's other input, offered once the seed is taken; ``last`` ends it.
     ``generator``:      see ``GeneratorPort``.

@@ -4,10 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from litex.gen.fhdl.verilog import convert
+from litex.gen.fhdl.verilog import convert, lower_complex_slices
 from migen import Module, Signal
+from migen.fhdl.tools import lower_basics, lower_specials
+
+from .naming import name_signals
 
 _ATTRIBUTES = {"keep": ("keep", "true"), "no_retiming": None}
+_COMBINATIONAL = re.compile(r"^assign [^\n]*\n|^always @\(\*\) begin\n.*?^end\n", re.MULTILINE | re.DOTALL)
 
 
 def emit(module: Module, name: str, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> str:
@@ -19,6 +23,9 @@ def emit(module: Module, name: str, inputs: Mapping[str, Any], outputs: Mapping[
         port = Signal(len(signal), name_override=port_name)
         fragment.comb.append(signal.eq(port) if port_name in inputs else port.eq(signal))
         ports.add(port)
+    # `convert` would do this too, but the signals that it adds must have our names as well.
+    fragment = lower_basics(lower_specials({}, lower_basics(lower_complex_slices(fragment)))[0])
+    name_signals(module, fragment)
     # One block for each signal: shared blocks look like loops to Verilator, and slow it down.
     output = convert(fragment, ports, name, attr_translate=_ATTRIBUTES, regular_comb=False)
 
@@ -27,5 +34,8 @@ def emit(module: Module, name: str, inputs: Mapping[str, Any], outputs: Mapping[
         return "\n\t".join(f"{call['memory']}[{row}] = {4 * len(w)}'h{w};" for row, w in enumerate(words))
 
     text = re.sub(r'\$readmemh\("(?P<file>[^"]+)", (?P<memory>\w+)\);', contents, output.main_source)
+    # LiteX writes the combinational blocks in the order of a set.
+    blocks = iter(sorted(_COMBINATIONAL.findall(text)))
+    text = _COMBINATIONAL.sub(lambda _: next(blocks), text)
     # LiteX's comments hold the date and a commit.
     return "".join(line + "\n" for line in text.splitlines() if line and not line.startswith("//"))

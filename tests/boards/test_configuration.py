@@ -75,9 +75,11 @@ def test_another_clock_comes_from_a_pll_and_is_the_first_constrained():
     assert "PLLE2_ADV" in design.verilog
 
 
-def test_the_verilog_is_the_same_in_another_process():
+def test_the_verilog_is_the_same_for_another_caller_in_another_process():
     program = (
         "from pqsample_boards import configuration, images, soc, targets\n"
+        "import migen\n"
+        "earlier = [migen.Signal() for _ in range(13)]\n"
         "board = targets.find_board('arty-a7-100t')\n"
         "print(soc.elaborate(configuration.Configuration(board, images.custom_image())).verilog, end='')"
     )
