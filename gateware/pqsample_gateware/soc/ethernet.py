@@ -6,6 +6,7 @@ from liteeth.core import LiteEthUDPIPCore
 from liteeth.frontend import etherbone
 from liteeth.phy.mii import LiteEthPHYMIIRX, LiteEthPHYMIITX
 from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
 from litex.soc.interconnect.packet import Arbiter, Dispatcher, PacketFIFO
 from migen import ClockDomain, ClockDomainsRenamer, ClockSignal, If, ResetSignal
 from migen.genlib.cdc import MultiReg
@@ -58,14 +59,19 @@ class EthernetLink(LiteXModule):
         self.master = master = etherbone.LiteEthEtherboneWishboneMaster()
         self.dispatcher = Dispatcher(rx.source, [probe.sink, record.sink])
         self.arbiter = Arbiter([probe.source, record.source], tx.sink)
+        self.replies = stream.Buffer(tx.source.description)
         self.comb += [
             port.source.connect(self.gate.sink),
             self.gate.source.connect(rx.sink),
             self.dispatcher.sel.eq(~rx.source.pf),
             record.receiver.source.connect(master.sink),
             master.source.connect(record.sender.sink),
-            tx.source.connect(port.sink),
+            tx.source.connect(self.replies.sink),
+            self.replies.source.connect(port.sink),
         ]
+        # Every reply is a record header, a base address and the words read. LiteEth's general sum for
+        # its length would be the longest path of the whole SoC.
+        record.comb += record.source.length.eq(record.sender.fifo.source.count + 2 << 2)
         for fifo in probe.fifo, record.receiver.fifo, record.sender.fifo, stack.icmp.echo.buffer:
             mend(fifo)
         self.bus = master.bus
