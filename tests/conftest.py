@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import settings
 
+from pqsample_boards.flow.tools import find_toolchain
 from pqsample_boards.targets import DEFAULT_BOARD
+from pqsample_gateware.spec.errors import ToolError
 from support.boards import serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -21,3 +23,11 @@ def board():
     """A simulated Arty with `cdt` alone, served as `pqsample sim` does."""
     with serve() as served:
         yield served
+
+
+@pytest.fixture(scope="session")
+def toolchain():
+    try:
+        return find_toolchain()
+    except ToolError as error:
+        pytest.skip(str(error))

@@ -4,8 +4,6 @@ import pytest
 
 from pqsample_boards.flow.database import Database
 from pqsample_boards.flow.design import Design, Pin
-from pqsample_boards.flow.tools import find_toolchain
-from pqsample_gateware.spec.errors import ToolError
 
 # The Arty's pins. J5 is in a half-height tile, and F15 is the MII receive clock.
 SITES = {"clk": "E3", "phy_clk": "F15", "phy_out": "H15"}
@@ -19,14 +17,6 @@ def trial():
     pins = tuple(Pin(port, site, "LVCMOS33") for port, site in SITES.items())
     clocks = {"clk": 100_000_000, "phy_clk": 25_000_000}
     return Design("trial", verilog, "xc7a35tcsg324-1", pins, clocks, ("phy_clk",))
-
-
-@pytest.fixture(scope="session")
-def toolchain():
-    try:
-        return find_toolchain()
-    except ToolError as error:
-        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,8 @@ import pytest
 from migen import ClockDomain, Module, Signal
 
 from pqsample_boards.flow.synthesis import synthesize
-from pqsample_boards.flow.tools import find_toolchain
 from pqsample_gateware.arith import Multiplier
 from pqsample_gateware.blocks import WipedBy
-from pqsample_gateware.spec.errors import ToolError
 from pqsample_gateware.verilog import emit
 from support.rtl import Rtl
 
@@ -58,11 +56,7 @@ def test_products_are_exact_and_on_time_under_stalls():
             assert rtl[m.product] == history[-m.latency] % (1 << len(m.product))
 
 
-def test_each_piece_becomes_one_dsp_that_the_flow_allows(tmp_path):
-    try:
-        toolchain = find_toolchain()
-    except ToolError as error:
-        pytest.skip(str(error))
+def test_each_piece_becomes_one_dsp_that_the_flow_allows(toolchain, tmp_path):
     top, multipliers = bank(SHAPES[1:])
     wipe, x, y, unmarked = Signal(), Signal(8), Signal(8), Signal(16)
     multipliers.append(WipedBy(wipe)(Multiplier(16, 16)))
