@@ -1,0 +1,68 @@
+import lzma
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from pqsample_boards import build
+from pqsample_boards.flow.bitfile import read_header
+from pqsample_boards.images import IMAGES, custom_image
+from pqsample_boards.manifest import Entry, Manifest, sha256
+from pqsample_boards.soc import elaborate
+from pqsample_boards.targets import DEFAULT_BOARD, board_names, find_board
+from pqsample_gateware.spec.errors import ToolError
+
+SHIPPED = Manifest().entries()
+TOOLS = SimpleNamespace(versions=lambda: {"yosys": "0.66"})
+
+
+def test_every_image_is_shipped_for_the_arty_and_the_default_for_every_board():
+    wanted = {(DEFAULT_BOARD, image) for image in IMAGES} | {(board, "default") for board in board_names()}
+    assert {(entry.board, entry.image) for entry in SHIPPED} == wanted
+
+
+@pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.name)
+def test_a_shipped_file_has_its_hash_and_part_and_meets_its_clock(entry):
+    assert read_header(Manifest().read(entry)).is_for(find_board(entry.board).part)
+    assert (entry.toolchain, entry.clock_hz) == ("mainline", 10**8)
+    assert entry.fmax_hz >= entry.clock_hz
+    assert entry.image != "default" or entry.resources["dsps"] == 0
+
+
+def test_the_default_image_has_a_tenth_to_spare():
+    assert Manifest().require(DEFAULT_BOARD, "default").fmax_hz >= 110e6
+
+
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    """A folder with one made-up file, of an image that is quick to elaborate."""
+    monkeypatch.setitem(IMAGES, "custom", custom_image())
+    (tmp_path / "manifest.json").write_text("[]")
+    entry = Entry(
+        "a.bit.xz", "basys3", "custom", sha256(b"bits"), 10**8, 0, {}, {}, "mainline", TOOLS.versions(), 1, ""
+    )
+    entry = replace(entry, verilog_sha256=sha256(elaborate(build.configuration_of(entry)).verilog.encode()))
+    manifest = Manifest(tmp_path)
+    manifest.add(replace(entry, seed=9), b"older")
+    manifest.add(entry, b"bits")
+    assert manifest.entries() == [entry]
+    return manifest, entry
+
+
+def test_staleness(shipped):
+    manifest, entry = shipped
+    assert build.staleness(manifest, entry) is None
+    assert build.staleness(manifest, replace(entry, clock_hz=8 * 10**7)) == "the gateware has changed"
+    (manifest.folder / entry.file).write_bytes(lzma.compress(b"bitz"))
+    assert "hash" in build.staleness(manifest, entry)
+    (manifest.folder / entry.file).write_bytes(b"junk")
+    assert "damaged" in build.staleness(manifest, entry)
+
+
+def test_verify_compares_the_bits_and_names_a_tool_that_differs(shipped, monkeypatch):
+    manifest, entry = shipped
+    for bit, same in (b"bits", True), (b"bitz", False):
+        monkeypatch.setattr(build, "build", lambda *_, bit=bit: (replace(entry, sha256=sha256(bit)), bit))
+        assert (build.verify(manifest, entry, manifest.folder, TOOLS, print) is None) == same
+    with pytest.raises(ToolError, match=r"yosys 0.65 \(here: 0.66\)"):
+        build.verify(manifest, replace(entry, tools={"yosys": "0.65"}), manifest.folder, TOOLS, print)
