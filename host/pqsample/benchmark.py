@@ -4,14 +4,13 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pqsample_gateware.spec.cores import FROM_GENERATOR, LOOPBACK, Core
 from pqsample_gateware.spec.protocol import Destination, Region
 
-from .catalogue.base import Sampler
 from .channel import Channel
 from .connection import Connection
 from .job import Job
 from .runner import Progress, Receipt
-from .work import jobs_for
 
 # What the link is timed on. Simulating a link takes hundreds of times as long as using one.
 LINK_BYTES = 1 << 17
@@ -22,7 +21,7 @@ CLOCK_TRIES = 8
 
 @dataclass(frozen=True)
 class LinkRate:
-    """Samples brought to the host, packed to their width, a second of the device's clock."""
+    """What the link can bring to the host in a second of the device's clock; samples are packed."""
 
     kind: str
     bytes_per_second: float
@@ -53,9 +52,7 @@ class Benchmark:
         return self.clock_hz / self.cycles_per_sample
 
 
-def run_benchmark(
-    connection: Connection, chosen: Sampler, seed: bytes, jobs: Iterable[Job], progress: Progress
-) -> Benchmark:
+def run_benchmark(connection: Connection, core: Core, jobs: Iterable[Job], progress: Progress) -> Benchmark:
     description = connection.description
     samples = cycles = 0
     with connection.session():
@@ -64,21 +61,21 @@ def run_benchmark(
             samples += receipt.samples
             cycles += receipt.cycles
     measured = None if description.simulated else measure_clock(connection.channel)
-    link = _link_rate(connection, chosen, seed)
+    link = _link_rate(connection, description.engine(core).width)
     return Benchmark(samples, cycles, description.clock_hz, description.simulated, measured, link)
 
 
-def _link_rate(connection: Connection, chosen: Sampler, seed: bytes) -> LinkRate:
+def _link_rate(connection: Connection, width: int) -> LinkRate:
+    """Timed on the generator's own words, so that a slow core does not hold the link back."""
     channel, description = connection.channel, connection.description
-    width = description.engine(chosen.core).width
-    count = 8 * (SIMULATED_LINK_BYTES if description.simulated else LINK_BYTES) // width
+    size = SIMULATED_LINK_BYTES if description.simulated else LINK_BYTES
     with connection.session():
         # A frame's clock is read as it starts, so both readings come from frames without data.
         started = _clock(channel)
-        for _ in connection.run(jobs_for(chosen, seed, count), Destination.OUTPUT):
+        for _ in connection.run([Job(LOOPBACK, size // 4, arguments=FROM_GENERATOR)], Destination.OUTPUT):
             pass
-        seconds = (_clock(channel) - started) / description.clock_hz
-    return LinkRate(connection.link.kind, count * width / 8 / seconds, count / seconds)
+        rate = size * description.clock_hz / (_clock(channel) - started)
+    return LinkRate(connection.link.kind, rate, 8 * rate / width)
 
 
 def measure_clock(channel: Channel) -> float:

@@ -152,9 +152,8 @@ class Device:
     ) -> Benchmark:
         """Time ``count`` samples (10^6, or all that the scheme makes from a seed), and then the link."""
         chosen = resolve(name, parameters)
-        start = _seed_or_new(chosen, seed)
-        jobs = jobs_for(chosen, start, bench_count(chosen, count))
-        return run_benchmark(self.connection(chosen.core), chosen, start, jobs, progress)
+        jobs = jobs_for(chosen, _seed_or_new(chosen, seed), bench_count(chosen, count))
+        return run_benchmark(self.connection(chosen.core), chosen.core, jobs, progress)
 
     def selftest(self, progress: Callable[[int, int], None] = lambda done, total: None) -> list[Check]:
         """Test the memories, the generators and every core in the image."""

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from pqsample_gateware.spec.cores import LOOPBACK
+from pqsample_gateware.spec.cores import FROM_GENERATOR, LOOPBACK
 from pqsample_gateware.spec.modes import SPONGES, Mode
 from pqsample_gateware.spec.protocol import BIN_BITS, COUNT_BITS, Destination, Kind
 
@@ -21,7 +21,6 @@ from .models.generators import generator
 from .runner import Receipt, WrongAnswer
 
 BINS = 1 << BIN_BITS
-FROM_GENERATOR = 1  # the loopback engine's argument
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,8 @@ def jobs_for(chosen: Sampler, seed: bytes, count: int) -> Iterator[Job]:
         raise InputError(f"the number of samples must be from 1 to {MAX_COUNT:,}, got {count:,}")
     chosen.job(seed, 1)  # refuses a bad seed now, not when the jobs are read
     sizes = chunk_sizes(count, chosen.fixed_count or count)
-    return (chosen.job(each, size) for size, each in zip(sizes, derive_seeds(seed, len(seed)), strict=False))
+    seeds = derive_seeds(seed, chosen.seed_size)  # as short as a short seed, they would repeat
+    return (chosen.job(each, size) for size, each in zip(sizes, seeds, strict=False))
 
 
 class _WholeReads:

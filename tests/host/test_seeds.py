@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pqsample import InputError
+from pqsample import InputError, sampler
 from pqsample.seeds import LONGEST_SEED, derive_seeds, parse_seed, read_seeds, without_blocking
+from pqsample.work import jobs_for
 
 SEEDS = [bytes.fromhex("00ab"), bytes.fromhex("deadbeef")]
 
@@ -90,3 +91,8 @@ def test_a_slow_source_gives_none_meanwhile_and_its_error_at_the_end():
     with pytest.raises(InputError, match="late"):
         got.extend(without_blocking(slow()))
     assert [item for item in got if item] == [1] and None in got
+
+
+def test_jobs_from_a_short_seed_do_not_repeat():
+    jobs = list(jobs_for(sampler("falcon").with_calls([(0.0, 0.6)]), b"\0", 1000))
+    assert len({job.seed for job in jobs}) == 1000

@@ -16,5 +16,6 @@ class Core:
         return f"{self.name} ({listed})" if listed else self.name
 
 
-# Every image has it: it returns the job's data (arguments 0) or the generator's words (arguments 1).
+# Every image has it: it returns the job's data or, with these arguments, the generator's words.
 LOOPBACK = Core("loopback")
+FROM_GENERATOR = 1
