@@ -11,6 +11,7 @@ from litex.soc.interconnect.packet import Arbiter, Dispatcher, PacketFIFO
 from migen import ClockDomain, ClockDomainsRenamer, ClockSignal, If, ResetSignal
 from migen.genlib.cdc import MultiReg
 
+from ..blocks import skid_buffer
 from ..spec.protocol import ETHERBONE_PORT, MAX_BURST
 from .datagram_gate import DatagramGate
 
@@ -57,21 +58,28 @@ class EthernetLink(LiteXModule):
         self.probe = probe = etherbone.LiteEthEtherboneProbe()
         self.record = record = etherbone.LiteEthEtherboneRecord(buffer_depth=MAX_BURST + 1)
         self.master = master = etherbone.LiteEthEtherboneWishboneMaster()
-        self.dispatcher = Dispatcher(rx.source, [probe.sink, record.sink])
-        self.arbiter = Arbiter([probe.source, record.source], tx.sink)
-        self.replies = stream.Buffer(tx.source.description)
+        # LiteEth chains these combinationally, which would make them the SoC's slowest paths.
+        requests, replies = self._buffered(rx.source), stream.Endpoint(tx.sink.description)
+        self.dispatcher = Dispatcher(requests, [probe.sink, record.sink])
+        self.arbiter = Arbiter([probe.source, record.source], replies)
         self.comb += [
             port.source.connect(self.gate.sink),
             self.gate.source.connect(rx.sink),
-            self.dispatcher.sel.eq(~rx.source.pf),
-            record.receiver.source.connect(master.sink),
-            master.source.connect(record.sender.sink),
-            tx.source.connect(self.replies.sink),
-            self.replies.source.connect(port.sink),
+            self.dispatcher.sel.eq(~requests.pf),
+            self._buffered(record.receiver.source).connect(master.sink),
+            self._buffered(master.source).connect(record.sender.sink),
+            self._buffered(replies).connect(tx.sink),
+            self._buffered(tx.source).connect(port.sink),
         ]
         # Every reply is a record header, a base address and the words read. LiteEth's general sum for
-        # its length would be the longest path of the whole SoC.
+        # its length is as slow.
         record.comb += record.source.length.eq(record.sender.fifo.source.count + 2 << 2)
         for fifo in probe.fifo, record.receiver.fifo, record.sender.fifo, stack.icmp.echo.buffer:
             mend(fifo)
         self.bus = master.bus
+
+    def _buffered(self, source: stream.Endpoint) -> stream.Endpoint:
+        buffer = skid_buffer(source.description)
+        self.submodules += buffer
+        self.comb += source.connect(buffer.sink)
+        return buffer.source
