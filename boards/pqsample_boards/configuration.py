@@ -14,9 +14,16 @@ from .targets import OSCILLATOR_HZ, Board
 DEFAULT_IP = "192.168.1.50"
 DEFAULT_MAC = "02:70:71:73:00:01"  # locally administered
 BAUDS = range(9600, 12_000_001)
+BAUD_TOLERANCE = 0.02
 CLOCKS_PER_BIT = 8  # fewer leave the receiver no margin
 # Slower, and the SoC could not empty the Ethernet stack as fast as the wire fills it.
 CLOCKS_HZ = range(25_000_000, 400_000_001)
+
+
+def _nearest_baud(baud: int) -> int:
+    """An FT2232H divides 12 MHz by 1, by 1.5, or by any number of eighths from 2 upwards."""
+    eighths = (8, 12, max(16, round(8 * BAUDS[-1] / baud)))
+    return min((round(8 * BAUDS[-1] / each) for each in eighths), key=lambda rate: abs(rate - baud))
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Configuration:
             raise InputError(
                 f"the baud rate must be from {BAUDS[0]} to {fastest} at this clock, got {self.baud}"
             )
+        if abs((nearest := _nearest_baud(self.baud)) / self.baud - 1) > BAUD_TOLERANCE:
+            raise InputError(f"the board's USB chip cannot make {self.baud} baud; the nearest is {nearest}")
         try:
             address = ipaddress.IPv4Address(self.ip)
         except ValueError:

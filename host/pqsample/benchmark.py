@@ -33,6 +33,7 @@ class Benchmark:
     """``cycles`` run from each job's first seed word to its last sample, with the output discarded.
 
     ``measured_clock_hz`` is the board's clock by the host's, and None on a simulated board.
+    ``waited_for_link`` says that a job's input was too long for one command, so its cycles include waits.
     """
 
     samples: int
@@ -41,6 +42,7 @@ class Benchmark:
     simulated: bool
     measured_clock_hz: float | None
     link: LinkRate
+    waited_for_link: bool
 
     @property
     def cycles_per_sample(self) -> float:
@@ -56,13 +58,16 @@ def run_benchmark(connection: Connection, core: Core, jobs: Iterable[Job], progr
     description = connection.description
     samples = cycles = 0
     with connection.session():
-        for receipt in connection.run(jobs, Destination.DISCARD, progress):
+        run = connection.run(jobs, Destination.DISCARD, progress)
+        for receipt in run:
             assert isinstance(receipt, Receipt)
             samples += receipt.samples
             cycles += receipt.cycles
     measured = None if description.simulated else measure_clock(connection.channel)
     link = _link_rate(connection, description.engine(core).width)
-    return Benchmark(samples, cycles, description.clock_hz, description.simulated, measured, link)
+    return Benchmark(
+        samples, cycles, description.clock_hz, description.simulated, measured, link, run.split_a_job
+    )
 
 
 def _link_rate(connection: Connection, width: int) -> LinkRate:

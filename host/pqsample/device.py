@@ -181,5 +181,7 @@ def _lacks(description: Description, core: Core) -> DeviceError:
         )
     else:
         options = "".join(f" -p {name}={value}" for name, value in core.parameters.items())
-        cure = f"run `pqsample build {board} --core {core.name}{options}`, and `pqsample load` the file"
+        cure = f"run `pqsample build {board} --core {core.name}{options}`, then `pqsample load {board} FILE`"
+        if description.simulated:
+            cure += "; or simulate it, with --device sim and no --image"
     return DeviceError(f"the loaded image, {description.image}, has no {core}; {cure}")

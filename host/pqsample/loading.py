@@ -14,22 +14,27 @@ from .discovery import usb_ports
 from .links.address import open_link
 from .opening import device_name, only_board
 
-RESTART_SECONDS = 5.0  # for the FPGA to read its flash, and the Ethernet PHY to negotiate
+RESTART_SECONDS = 5.0  # for the Ethernet PHY to negotiate
+FLASH_BOOT_SECONDS = 30.0  # an FPGA reads its flash a bit at a time, on a slow and inexact clock
 
 
 def load(bit: bytes, board: Board, device: str | None = None, *, flash: bool = False) -> Device:
     """``device`` is the board's UART or its address; by default, the UART of the one board on USB."""
-    name: str | None = device_name(device)
-    if name is not None and name.split(":")[0] == "sim":
+    given = device_name(device)
+    if given.split(":")[0] == "sim":
         raise InputError("a simulated board needs no loading; drop --device, or name a real board's port")
     loader.check_part(bit, board)
-    if name == "auto":
-        name = only_board()
+    name = only_board() if given == "auto" else given
+    if name:
+        open_link(name).close()  # a name that is wrong is refused before any board is touched
+    uarts = [port for port in usb_ports() if port.is_uart]
     path = os.path.realpath(name.partition("@")[0]) if name else None
-    serial_number = next((port.serial_number for port in usb_ports() if port.device == path), None)
+    serial_number = next((port.serial_number for port in uarts if port.device == path), None)
+    if len(uarts) > 1 and not serial_number:
+        raise DeviceError(f"{len(uarts)} boards are on USB; name the UART of the one to load with --device")
     loader.load(bit, board, flash=flash, serial_number=serial_number)
 
-    deadline = time.monotonic() + RESTART_SECONDS
+    deadline = time.monotonic() + RESTART_SECONDS + flash * FLASH_BOOT_SECONDS
     while time.monotonic() < deadline:
         with suppress(DeviceError):
             return _reach(name)

@@ -21,6 +21,7 @@ from .job import ByteSource, Job, Samples
 from .wire import Unpacker, encode_job, whole_words
 
 STALL_CYCLES = 1 << 24  # of the device's clock without progress, after which a core is stuck
+MOST_PADDING = 1 << 18  # bytes after a stream's end; a core that takes more is getting nowhere
 LONGEST_POLL = 0.02  # seconds
 
 Progress = Callable[[int], None]
@@ -79,6 +80,7 @@ class Runner:
         destination: Destination,
         progress: Progress,
     ) -> None:
+        self.split_a_job = False
         self._channel = channel
         self._description = description
         self._jobs: Iterator[Job | None] | None = iter(jobs)
@@ -88,7 +90,7 @@ class Runner:
         self._unsent: deque[memoryview] = deque()
         self._awaited: deque[_Output] = deque()
         self._stream: ByteSource | None = None
-        self._padding = False
+        self._padded = 0
         self._taken = self._acknowledged = 0
 
     def __iter__(self) -> Iterator[Samples | Receipt]:
@@ -101,7 +103,7 @@ class Runner:
             command = self._next_command()
             samples_before = channel.status.samples
             data = self._read(command)
-            moved = bool(data or (command and command.payload and not self._padding))
+            moved = bool(data or (command and command.payload and self._padded <= MOST_PADDING))
             while data:
                 output = self._awaited[0]
                 piece, data = data[: 4 * output.words], data[4 * output.words :]
@@ -172,6 +174,7 @@ class Runner:
         ):
             payload += self._unsent.popleft()
         if not payload and self._unsent and len(self._unsent[0]) > 8 * MAX_COMMAND_WORDS:
+            self.split_a_job = True
             payload = bytes(self._unsent[0][: min(room, advised)])
             self._unsent[0] = self._unsent[0][len(payload) :]
         return payload
@@ -179,12 +182,14 @@ class Runner:
     def _next_stream(self, stream: ByteSource) -> bytes:
         room = self._channel.status.stream_room
         size = 8 * min(room, self._channel.burst // 2)
-        if size and not self._padding:
-            if payload := stream.read(size):
-                return whole_words(payload)
-            self._padding = True
-        # A core may read ahead of the bytes that it uses, and wait for them.
-        return bytes(min(size, 64)) if room == self._description.input_words else b""
+        if payload := stream.read(size):
+            return whole_words(payload)
+        if room < self._description.input_words:
+            return b""
+        # A core may read ahead of the bytes that it uses, and wait for them: most a little, some a lot.
+        size = min(size, 64 + self._padded)
+        self._padded += size
+        return bytes(size)
 
     def _read(self, command: Command | None) -> bytes:
         """Send ``command``, and return the output that has not been seen yet."""

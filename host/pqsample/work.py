@@ -11,7 +11,7 @@ from pqsample_gateware.spec.errors import InputError
 from pqsample_gateware.spec.protocol import MAX_COUNT
 
 from .catalogue import sampler
-from .catalogue.base import Sampler, chunk_sizes
+from .catalogue.base import Sampler, chunk_sizes, whole_count
 from .job import ByteSource, Job, Samples
 from .seeds import derive_seeds, parse_seed
 
@@ -35,6 +35,7 @@ def bench_count(chosen: Sampler, asked: int | None) -> int:
 
 def jobs_for(chosen: Sampler, seed: bytes, count: int) -> Iterator[Job]:
     """``count`` samples in all. Where one seed gives fewer, further seeds are derived from it."""
+    count = whole_count(count)
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"the number of samples must be from 1 to {MAX_COUNT:,}, got {count:,}")
     chosen.job(seed, 1)  # refuses a bad seed now, not when the jobs are read

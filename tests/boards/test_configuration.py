@@ -23,6 +23,7 @@ def configured(board="arty-a7-100t", **settings):
         ({"clock_hz": 77_777_000}, "nearest is --clock 77777778"),
         ({"baud": 300}, "from 9600"),
         ({"baud": 6_000_000, "clock_hz": 25 * 10**6}, "to 3125000"),
+        ({"baud": 9_000_000}, "nearest is 8000000"),
         ({"ip": "10.0.0.256"}, "not an IPv4"),
         ({"ip": "224.0.0.1"}, "cannot belong"),
         ({"mac": '02:00"; $finish;'}, "not a MAC"),

@@ -1,5 +1,6 @@
 """What every sampler must do. They are taken an image at a time, as the simulated board then starts least."""
 
+import io
 import random
 
 import numpy as np
@@ -46,3 +47,13 @@ def test_benchmark_counts_what_was_asked(device, sampler_on_device, record_prope
     assert result.samples == 2000
     assert result.cycles >= 2000
     assert result.simulated == (result.measured_clock_hz is None) == device.info.simulated
+
+
+def test_a_core_that_waits_for_a_batch_of_padding_is_not_stuck(device, sampler_on_device, monkeypatch):
+    """The limit is cut to what a simulated board, with its slower time, can reach."""
+    sampler = sampler_on_device("cdt-sort")
+    if device.info.simulated:
+        monkeypatch.setattr("pqsample.runner.STALL_CYCLES", 40_000)
+    stream = bytes(range(80))
+    expected = pqsample.model(sampler, io.BytesIO(stream), 10)
+    assert np.array_equal(device.sample(sampler, io.BytesIO(stream), 10), expected)

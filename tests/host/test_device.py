@@ -95,3 +95,15 @@ def test_talking_to_a_board_imports_no_migen(board):
         "print(sorted({'migen', 'litex', 'numpy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, board.udp_url], text=True) == "['numpy']\n"
+
+
+def test_counts_may_be_floats_or_numpy_integers_if_they_are_whole(device):
+    assert len(device.sample("cdt", "00", np.int64(10))) == len(pqsample.model("cdt", "00", 1e1)) == 10
+    assert device.histogram("cdt", "00", 1e3).total == 1000
+    for count in 1.5, float("nan"), "10":
+        with pytest.raises(pqsample.InputError, match="whole number"):
+            device.sample("cdt", "00", count)
+
+
+def test_a_benchmark_says_when_its_job_came_in_pieces(device):
+    assert [device.bench("cdt", bytes(size), 10).waited_for_link for size in (968, 969)] == [False, True]

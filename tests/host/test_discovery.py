@@ -3,7 +3,9 @@ from serial.tools.list_ports_common import ListPortInfo
 
 import pqsample
 from pqsample.discovery import usb_ports
+from pqsample.loading import load
 from pqsample.opening import only_board
+from pqsample_boards.targets import find_board
 
 
 @pytest.fixture
@@ -58,3 +60,10 @@ def test_auto_takes_the_one_board_or_else_the_simulated_one_and_says_which(plug,
         f"Using the board on {board.serial_port}",
         "No board is connected; using the simulated one",
     ]
+
+
+def test_load_does_not_guess_between_two_boards(plug, board, monkeypatch):
+    plug(("/dev/ttyUSB1", "1-2:1.1"), ("/dev/ttyUSB3", "1-3:1.1"))
+    monkeypatch.setattr("pqsample_boards.loader.check_part", lambda *_: None)
+    with pytest.raises(pqsample.DeviceError, match="2 boards are on USB"):
+        load(b"", find_board("basys3"), board.udp_url)

@@ -3,6 +3,7 @@
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from numbers import Real
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -21,6 +22,13 @@ MODEL_CHUNK = 1 << 16  # samples that a model holds at a time, at most
 
 def chunk_sizes(count: int, chunk: int = MODEL_CHUNK) -> Iterator[int]:
     return (min(chunk, count - start) for start in range(0, count, chunk))
+
+
+def whole_count(count: float) -> int:
+    """1e6 and NumPy's integers are counts too."""
+    if not isinstance(count, Real) or count % 1 != 0:
+        raise InputError(f"the number of samples must be a whole number, got {count!r}")
+    return int(count)
 
 
 class Sampler(ABC):
@@ -55,7 +63,7 @@ class Sampler(ABC):
         """How many samples to take from one seed."""
         if asked is None:
             return self.fixed_count or default
-        most = self.fixed_count or MAX_COUNT
+        asked, most = whole_count(asked), self.fixed_count or MAX_COUNT
         if not 1 <= asked <= most:
             raise InputError(f"{self.name} gives 1 to {most:,} samples from a seed, not {asked:,}; change -n")
         return asked

@@ -12,7 +12,7 @@ from pqsample_gateware.spec.errors import DeviceError, ToolError
 from . import options
 from .terminal import note, origin, show, show_json, table
 
-PROBE_SECONDS = 2.0
+PROBE_SECONDS = 3.0  # enough to try every common baud rate
 
 
 def devices(as_json: options.Json = False) -> None:

@@ -76,7 +76,11 @@ def show_benchmark(result: Benchmark, title: str) -> None:
     link = result.link
     rows = [
         ("samples", f"{result.samples:,}"),
-        ("cycles", f"{result.cycles:,}, generator included"),
+        (
+            "cycles",
+            f"{result.cycles:,}, generator included"
+            + (", and waits for the link" if result.waited_for_link else ""),
+        ),
         ("cycles a sample", f"{result.cycles_per_sample:.4f}"),
         ("core", f"{result.samples_per_second / 1e6:,.2f} million samples/s at {clock}{basis}"),
         (

@@ -15,7 +15,7 @@ from pqsample_gateware.spec.errors import InputError
 from ..seeds import read_seeds, without_blocking
 from ..text import open_input
 from . import options
-from .terminal import note, origin, progress_bar
+from .terminal import note, origin, progress_bar, standard_output
 
 if TYPE_CHECKING:
     from ..catalogue.base import Sampler
@@ -89,15 +89,17 @@ def sample(
         pieces = _with_progress(
             from_model() if model else from_device(), rows and rows * count, not on_screen, stack
         )
-        try:
+        with standard_output():
             write_samples(pieces, None if output == Path("-") else output, None if each is None else count)
-        except BrokenPipeError:
-            # The reader has all that it wants. Python would complain as it flushed the rest.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _same_file(path: str, other: Path) -> bool:
-    return os.path.realpath(path) == os.path.realpath(other) and path != "-"
+    try:
+        return other.is_file() and os.path.samestat(
+            os.fstat(0) if path == "-" else Path(path).stat(), other.stat()
+        )
+    except OSError:
+        return False  # whoever opens it gives the better message
 
 
 def _seed_rows(path: str, chosen: "Sampler", count: int) -> tuple[int | None, Iterable[bytes | None]]:

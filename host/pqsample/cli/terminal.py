@@ -1,10 +1,13 @@
 """Data goes to standard output, and everything else to standard error."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from pqsample_gateware.spec.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -22,12 +25,31 @@ def show(*parts: "RenderableType") -> None:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
-    for part in parts:
-        console.print(part, soft_wrap=isinstance(part, str))
+    with console.capture() as captured:
+        for part in parts:
+            console.print(part, soft_wrap=isinstance(part, str))
+    _write(captured.get())
 
 
 def show_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    _write(json.dumps(data, indent=2) + "\n")
+
+
+def _write(text: str) -> None:
+    with standard_output():
+        print(text, end="", flush=True)
+
+
+@contextmanager
+def standard_output() -> Iterator[None]:
+    """For writing to it. A reader that leaves early has all it wants, and must not change the exit status."""
+    try:
+        yield
+    except OSError as error:
+        # Or Python would fail again as it flushed the rest.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write the output: {error.strerror}; send it elsewhere") from None
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable["RenderableType"]]) -> "Table":

@@ -17,7 +17,7 @@ from pqsample_gateware.spec.uartbone import read_request, swap_words, write_requ
 from .base import Link, Pace, Write
 
 # An image built with another rate is found without being named, if it is one of these.
-OTHER_BAUDS = (1_000_000, 115_200, 2_000_000, 12_000_000, 6_000_000, 4_000_000, 921_600)
+OTHER_BAUDS = (1_000_000, 115_200, 2_000_000, 12_000_000, 8_000_000, 6_000_000, 4_000_000, 921_600)
 SEARCH_WAIT = 0.1
 READ_SLICE = 0.01
 LONGEST_DRAIN = 4096  # bytes; more is no reply of ours

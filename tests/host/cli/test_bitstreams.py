@@ -77,6 +77,9 @@ def test_load_refusals(load, tmp_path):
         load("--board", "basys3", "--image", "falcon"), 2, "pqsample build --board basys3 --image falcon"
     )
     assert_refused(load("--device", "sim"), 2, "needs no loading")
+    mistyped = load("--flash", "--device", "ttyUSB1")
+    assert_refused(mistyped, 2, "names no device")
+    assert mistyped.options is None
     assert_refused(load(UNPLUGGED="1"), 3, "unable to open ftdi device", "udev")
     assert_refused(load(PATH=str(tmp_path / "nowhere")), 3, "openFPGALoader is not installed")
 

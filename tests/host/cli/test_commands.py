@@ -121,3 +121,9 @@ def test_the_simulated_board_compiles_what_is_asked_for_and_writes_a_waveform(tm
     assert result.stdout == run(*job, "--model").stdout != ""
     assert "simulated basys3, image custom" in result.stderr
     assert_refused(run(*job, "--board", "basys3", "--vcd", tmp_path / "no" / "wave.vcd"), 3, "cannot write")
+
+
+def test_a_reader_that_leaves_does_not_turn_a_pass_into_a_failure(board):
+    with start("test", "cdt", "--seed", "01", "-n", 200, "--device", board.udp_url) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 0)
