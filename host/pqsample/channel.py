@@ -23,7 +23,8 @@ from pqsample_gateware.spec.protocol import (
 from .links.base import Link, Write
 
 PATIENCE = 4.0  # seconds without a good reply, after which a link is dead
-LEAST_TRIES = 4
+SILENT_TRIES = 8
+NOISY_TRIES = 50
 MOST_REFUSALS = 200
 SHORTEST_BURST = 8
 
@@ -65,15 +66,17 @@ def _crc(data: bytes) -> bytes:
 
 
 class _Patience:
-    """Counts failures in a row, and ends them when they have gone on too long."""
+    """Ends a run of failures once it is both long and many: a slow link makes few tries in any time."""
 
     def __init__(self, seconds: float) -> None:
         self._deadline = time.monotonic() + seconds
-        self._tries = 0
+        self._tries = self._silent_tries = 0
 
-    def spent(self) -> bool:
+    def spent(self, *, heard: bool) -> bool:
         self._tries += 1
-        return self._tries >= LEAST_TRIES and time.monotonic() > self._deadline
+        self._silent_tries = 0 if heard else self._silent_tries + 1
+        many = self._silent_tries >= SILENT_TRIES or self._tries >= NOISY_TRIES
+        return many and time.monotonic() > self._deadline
 
 
 class Channel:
@@ -134,7 +137,6 @@ class Channel:
 
     def _frame(self, write: Write | None, region: Region, position: int, words: int) -> tuple[Status, bytes]:
         patience = _Patience(self._patience)
-        heard = False
         while True:
             length = STATUS.size // 4 + min(words, self.burst) + 1
             address = ADDRESS.pack(region=region, position=position, offset=256 - length)
@@ -143,13 +145,12 @@ class Channel:
             except DeviceError:
                 self._token = None
                 raise
-            if reply and _crc(struct.pack("<I", address) + reply[:-4]) == reply[-4:]:
+            if len(reply) == 4 * length and _crc(struct.pack("<I", address) + reply[:-4]) == reply[-4:]:
                 self.burst = min(self.burst + self.burst // 4, MAX_FRAME_WORDS)
                 return Status(**STATUS.decode(reply)), reply[STATUS.size : -4]
-            heard |= reply is not None
-            if patience.spent():
+            if patience.spent(heard=bool(reply)):
                 self._token = None
-                fault = "answers, but every reply is corrupt" if heard else "has stopped answering"
+                fault = "answers, but every reply is corrupt" if reply else "has stopped answering"
                 raise DeviceError(f"{self.link.name} {fault}; check the cable and the board's power")
             self._shrink()
             self.link.recover()
@@ -161,7 +162,7 @@ class Channel:
         versions = []
         while True:
             reply = self.link.exchange(None, Register.MAGIC, 2)
-            magic, version = struct.unpack("<II", reply or bytes(8))
+            magic, version = struct.unpack("<II", reply) if len(reply) == 8 else (0, 0)
             if (magic, version) == (MAGIC, VERSION):
                 return
             if magic == MAGIC:
@@ -171,7 +172,7 @@ class Channel:
                         f"{self.link.name} speaks protocol {version} and this pqsample knows {VERSION};"
                         " upgrade pqsample, or run `pqsample load`"
                     )
-            if patience.spent():
+            if patience.spent(heard=False):
                 raise DeviceError(f"no pqsample device answers on {self.link.name}; {self.link.silence_cure}")
             self.link.recover()
             if magic != MAGIC:

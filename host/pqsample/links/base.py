@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 SHORTEST_WAIT = 0.05  # seconds; FTDI chips can hold a reply for 16 ms
-FIRST_WAIT = 0.3
-LONGEST_BACKOFF = 16
+FIRST_WAIT = 0.2
+# Factors of the wait after each miss in a row. Most misses are losses, so it grows slowly at first.
+BACKOFF = (1, 1, 2, 2, 3, 3, 4, 8, 16)
 
 
 class Write(NamedTuple):
@@ -19,7 +20,7 @@ class Pace:
     def __init__(self, overhead_bytes: int) -> None:
         self._overhead = overhead_bytes
         self._seconds_a_byte: float | None = None
-        self._backoff = 1
+        self._misses = 0
 
     def usual_wait(self, size: int) -> float:
         """A wait that an exchange of ``size`` bytes seldom outlasts."""
@@ -28,15 +29,15 @@ class Pace:
         return SHORTEST_WAIT + 3 * self._seconds_a_byte * (size + self._overhead)
 
     def wait(self, size: int) -> float:
-        return self.usual_wait(size) * self._backoff
+        return self.usual_wait(size) * BACKOFF[self._misses]
 
     def answered(self, size: int, seconds: float) -> None:
         seen = seconds / (size + self._overhead)
         self._seconds_a_byte = (seen + (self._seconds_a_byte or seen)) / 2
-        self._backoff = 1
+        self._misses = 0
 
     def unanswered(self) -> None:
-        self._backoff = min(2 * self._backoff, LONGEST_BACKOFF)
+        self._misses = min(self._misses + 1, len(BACKOFF) - 1)
 
 
 class Link(ABC):
@@ -48,8 +49,8 @@ class Link(ABC):
     pace: Pace
 
     @abstractmethod
-    def exchange(self, write: Write | None, address: int, words: int) -> bytes | None:
-        """Write, then read. None if no whole reply came; a reply that did come may be corrupt."""
+    def exchange(self, write: Write | None, address: int, words: int) -> bytes:
+        """Write, then read. The reply is empty if none came, and may be short or corrupt."""
 
     @abstractmethod
     def recover(self) -> None:

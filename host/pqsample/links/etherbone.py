@@ -72,7 +72,7 @@ class EtherboneLink(Link):
         self._socket.bind((local, 0 if local == remote else port))
         self._socket.connect((remote, port))
 
-    def exchange(self, write: Write | None, address: int, words: int) -> bytes | None:
+    def exchange(self, write: Write | None, address: int, words: int) -> bytes:
         self._tag = (self._tag + 1) % (1 << 32)
         size = (len(write.data) if write else 0) + 8 * words
         started = time.monotonic()
@@ -91,7 +91,7 @@ class EtherboneLink(Link):
         except OSError as error:
             raise DeviceError(f"no device at {self.name}: {error.strerror}; {self.silence_cure}") from None
         self.pace.unanswered()
-        return None
+        return b""
 
     def recover(self) -> None:
         """Nothing to do: datagrams keep their bounds, and tags tell the replies apart."""

@@ -47,7 +47,7 @@ class UartLink(Link):
         with suppress(*_PORT_ERRORS, NotImplementedError, AttributeError):
             self._port.set_low_latency_mode(True)
 
-    def exchange(self, write: Write | None, address: int, words: int) -> bytes | None:
+    def exchange(self, write: Write | None, address: int, words: int) -> bytes:
         request = (write_request(*write) if write else b"") + read_request(address, words)
         started = time.monotonic()
         reply = b""
@@ -61,7 +61,7 @@ class UartLink(Link):
                 elif time.monotonic() > deadline:
                     if not self._guessing:
                         self.pace.unanswered()
-                    return None
+                    return reply
         self._guessing = False
         self.pace.answered(len(request) + len(reply), time.monotonic() - started)
         return swap_words(reply)

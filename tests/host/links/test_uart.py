@@ -78,7 +78,7 @@ def answering(reply):
 
     def serve():
         with os.fdopen(master, "r+b", buffering=0) as far:
-            for _ in range(20):
+            for _ in range(100):
                 far.read(6)
                 far.write(reply())
 
@@ -113,3 +113,11 @@ def test_a_permission_error_names_the_cure(monkeypatch, group, cure):
     monkeypatch.setattr("pathlib.Path.group", lambda _: group)
     with pytest.raises(pqsample.DeviceError, match=cure):
         pqsample.connect("/dev/ttyUSB1")
+
+
+def test_a_link_that_gives_only_noise_ends_in_an_error():
+    replies = iter([struct.pack(">II", MAGIC, 1)])
+    link = UartLink(answering(lambda: next(replies, b"noise" * 9)))
+    with pytest.raises(pqsample.DeviceError, match="every reply is corrupt"):
+        Channel(link, patience=0.1)
+    link.close()
