@@ -22,6 +22,7 @@ from .place_route import place_and_route
 from .synthesis import count_resources, synthesize
 from .timing import check_timing
 from .tools import Toolchain
+from .twins import separate_twins
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def netlist_to_place(design: Design, folder: Path, toolchain: Toolchain) -> tupl
         design.verilog, design.top, folder, toolchain, io_buffers=True, keep=list(design.clocks)
     ).netlist
     delay_block_ram_data(netlist)
+    separate_twins(netlist)
     return netlist, buffer_clocks(netlist, design)
 
 

@@ -8,6 +8,8 @@ from .run import run_tool
 from .tools import Toolchain
 
 _SECONDS = 2 * 3600
+# The static placer settles in about 500 steps, or never.
+_STALLED = {"iter=1500 steplen": "the placer cannot part the block RAMs; try another --seed or mix of cores"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,6 @@ def place_and_route(
         command += ["--chipdb", toolchain.chipdb(part), "--xdc", "design.xdc", "--fasm", "nextpnr.fasm"]
     (folder / "netlist.json").write_text(netlist.to_json(settings))
     (folder / "design.xdc").write_text(xdc)
-    log = run_tool(command, folder / "nextpnr.log", seconds=_SECONDS)
+    log = run_tool(command, folder / "nextpnr.log", seconds=_SECONDS, hopeless=_STALLED)
     sdf = (folder / "routed.sdf").read_text() if has_dsps else None
     return Routed((folder / "nextpnr.fasm").read_text(), (folder / "routed.json").read_text(), log, sdf)

@@ -1,35 +1,54 @@
 """Running an external tool with a time limit and a log."""
 
 import subprocess
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pqsample_gateware.spec.errors import ToolError
 
+POLL_SECONDS = 2
 
-def run_tool(command: Sequence[str | Path], log: Path, *, seconds: float) -> str:
-    """Run ``command`` in the folder of ``log``, which receives all its output, and return that output."""
+
+def run_tool(
+    command: Sequence[str | Path], log: Path, *, seconds: float, hopeless: Mapping[str, str] | None = None
+) -> str:
+    """Run ``command`` in the folder of ``log``, which receives all its output, and return that output.
+
+    ``hopeless`` maps what a tool says when it will never finish to the error that then stops it.
+    """
     name = Path(command[0]).name
+    deadline = time.monotonic() + seconds
     with log.open("wb") as output:
         try:
-            status = subprocess.run(
-                command,
-                cwd=log.parent,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                timeout=seconds,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            raise ToolError(f"{name} was stopped after {seconds:g} s; {log} shows how far it got") from None
+            process = subprocess.Popen(
+                command, cwd=log.parent, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT
+            )
         except OSError as error:
             raise ToolError(f"cannot run {command[0]} ({error.strerror}); install it again") from None
+    try:
+        while (status := _wait(process, min(seconds, POLL_SECONDS))) is None:
+            if time.monotonic() > deadline:
+                raise ToolError(f"{name} was stopped after {seconds:g} s; {log} shows how far it got")
+            for sign, message in (hopeless or {}).items():
+                if sign.encode() in log.read_bytes():
+                    raise ToolError(f"{message}; see {log}")
+    finally:
+        process.kill()
+        process.wait()
     text = log.read_text(errors="replace")
     if status < 0:
         raise ToolError(f"{name} was killed by signal {-status} after saying: {_complaint(text)}; see {log}")
     if status:
         raise ToolError(f"{name} failed: {_complaint(text)}; see {log}")
     return text
+
+
+def _wait(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
+    try:
+        return process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return None
 
 
 def _complaint(output: str) -> str:

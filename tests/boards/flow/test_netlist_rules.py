@@ -18,6 +18,7 @@ from pqsample_boards.flow.netlist import Cell, Netlist, Port
 from pqsample_boards.flow.parts import check_fit, find_part
 from pqsample_boards.flow.primitives import check_primitives
 from pqsample_boards.flow.synthesis import count_resources
+from pqsample_boards.flow.twins import separate_twins
 from pqsample_gateware.spec.errors import InputError, ToolError
 
 
@@ -141,6 +142,17 @@ def test_only_data_straight_from_a_flip_flop_is_delayed_on_its_way_to_a_block_ra
     assert rams[0].inputs["DIADI"] == [*delay.outputs["O"], 14, "0"]
     assert rams[0].inputs["ADDRARDADDR"] == [10]
     assert rams[1].inputs["DIPBDIP"] == delay.outputs["O"]
+
+
+def test_block_rams_that_are_wired_alike_are_made_to_differ():
+    twins = [replace(block_ram({"ADDRBWRADDR": ["0", 10, 14]}), name=f"twin{n}") for n in range(3)]
+    other = block_ram({"ADDRBWRADDR": ["0", 10, 12]})
+    netlist = netlist_of(*twins, other, *AROUND)
+    separate_twins(netlist)
+    passes = {lut.outputs["O"][0]: lut.lut_inputs()[0] for lut in netlist.cells[4 + len(AROUND) :]}
+    addresses = [ram.inputs["ADDRBWRADDR"] for ram in (*twins, other)]
+    assert [sum(bit in passes for bit in bits) for bits in addresses] == [0, 1, 2, 0]
+    assert all([passes.get(bit, bit) for bit in bits] == ["0", 10, 14] for bits in addresses[:3])
 
 
 def test_luts_that_only_feed_a_carry_chain_are_counted():

@@ -107,3 +107,13 @@ def test_a_failed_tool_gives_one_line_and_leaves_its_log(tmp_path, script, compl
         run_tool(["sh", "-c", script], tmp_path / "tool.log", seconds=0.5)
     assert "\n" not in str(caught.value)
     assert (tmp_path / "tool.log").read_text().startswith("fine\n")
+
+
+def test_a_tool_that_says_it_will_never_finish_is_stopped(tmp_path):
+    with pytest.raises(ToolError, match="it is stuck; see"):
+        run_tool(
+            ["sh", "-c", "echo step 9; exec sleep 99"],
+            tmp_path / "log",
+            seconds=60,
+            hopeless={"step 9": "it is stuck"},
+        )
