@@ -1,6 +1,6 @@
 # Every image, and the clock in MHz at which openXC7 builds it.
 {
-  default = 50;
+  default = 60;
   falcon = 50;
   hqc = 50;
 }
