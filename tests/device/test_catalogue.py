@@ -43,7 +43,7 @@ def test_histogram_passes(device, sampler_on_device, name):
 def test_benchmark_counts_what_was_asked(device, sampler_on_device, record_property, name):
     sampler = sampler_on_device(name)
     result = device.bench(sampler, bytes(sampler.seed_size), 2000)
-    record_property("benchmark", result)
+    record_property("benchmark", repr(result))  # only plain values reach the parent of a parallel run
     assert result.samples == 2000
     assert result.cycles >= 2000
     assert result.simulated == (result.measured_clock_hz is None) == device.info.simulated
