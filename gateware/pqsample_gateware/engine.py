@@ -79,6 +79,8 @@ class Engine(LiteXModule):
         self.source = stream.Endpoint([("data", width * slots), ("count", slots.bit_length())])
         self.clearing = Signal()
         self.spread = Signal()
+        # For the proof of constant time: the secrets that may reach a handshake, each under what it tells.
+        self.reveals: dict[str, Signal] = {}
 
     def seed_generator(self) -> None:
         """Give the seed, as it is, to the generator that the job chose."""

@@ -63,4 +63,5 @@ MU_BITS = 30  # |mu| is below 2^MU_BITS, so that a sample fits 32 bits
 #   refill    the random bytes come in the reference generator's buffers, so REFILL_AT applies
 #   repeat    make the first call again and again, and read no other
 #   tabulate  the same, but work out every candidate's threshold once, beforehand
-ARGUMENTS = Layout(large=1, refill=1, repeat=1, tabulate=1)
+#   base      accept every trial, and give floor(mu) + 1 + z0
+ARGUMENTS = Layout(large=1, refill=1, repeat=1, tabulate=1, base=1)

@@ -3,6 +3,7 @@
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import ClassVar, Self
@@ -15,7 +16,7 @@ from pqsample_gateware.spec.protocol import MAX_COUNT
 
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
-from .parameters import Parameter, read_parameters
+from .parameters import Parameter, Setting, read_parameters
 
 MODEL_CHUNK = 1 << 16  # samples that a model holds at a time, at most
 
@@ -31,16 +32,33 @@ def whole_count(count: float) -> int:
     return int(count)
 
 
+@dataclass(frozen=True)
+class Words:
+    """The samples make up words or polynomials of ``length``.
+
+    In a ``distinct`` word no value occurs twice. ``weight`` is how many samples of each are not zero.
+    """
+
+    length: int
+    distinct: bool = False
+    weight: int | None = None
+
+
 class Sampler(ABC):
     """A catalogue entry with its parameters set. A constructor refuses impossible ones."""
 
     name: ClassVar[str]
     summary: ClassVar[str]
     parameters: ClassVar[tuple[Parameter, ...]]
+    settings: ClassVar[tuple[Setting, ...]] = ()
+    has_model: ClassVar[bool] = True
 
     core: Core
     seed_size: int = 32  # bytes of a seed that the host draws itself
     fixed_count: int | None = None  # the length of one seed's output, where the scheme fixes it
+    words: Words | None = None
+    lanes: int = 1  # independent samplers that take turns in the output
+    fixed_time: bool = True  # every seed takes the same cycles; not so where candidates are rejected
 
     def __init__(self, /, **given: object) -> None:
         self.values = read_parameters(self.name, self.parameters, given)
@@ -79,6 +97,10 @@ class Sampler(ABC):
     @abstractmethod
     def distribution(self) -> Distribution:
         """The distribution of a sample."""
+
+    def distribution_at(self, place: int) -> Distribution:
+        """The distribution of the sample at this place in a word."""
+        return self.distribution()
 
     @abstractmethod
     def known_answers(self) -> Iterator[KnownAnswer]:

@@ -45,7 +45,7 @@ class GaussianSampler(Sampler):
         values = self.values
         self.gaussian = Gaussian(values["sigma"], values["precision"], values["tail"])
         self.prng = Prng(values["prng"], values["nonce"], values.get("lanes", 1))
-        self.seed_size = self.prng.seed_size
+        self.seed_size, self.lanes = self.prng.seed_size, self.prng.lanes
 
     def job(self, randomness: bytes | ByteSource, count: int) -> Job:
         return self.prng.job(self.core, randomness, count)

@@ -41,6 +41,7 @@ class Falcon(Sampler):
         Parameter(
             "dependent", "false", choice("false", "true"), "each call waits for the last and sets up anew"
         ),
+        Parameter("base", "false", choice("false", "true"), "give the base sampler's z0 of every trial"),
     )
 
     def __init__(self, /, **given: object) -> None:
@@ -50,6 +51,12 @@ class Falcon(Sampler):
         self.sigma_min = SIGMA_MIN[self.n]
         self.calls: Calls = np.array([check_call(self.values["mu"], self.values["sigma"], self.n)])
         self._fixed_by_hand = [name for name in ("mu", "sigma") if given.get(name) is not None]
+        self.base = self.values["base"] == "true"
+        self.fixed_time = self.base
+        if self.base:
+            if self._fixed_by_hand:
+                raise InputError(f"the base sampler has no {self._fixed_by_hand[0]}; drop it, or base")
+            self.calls[0, 0] = -1  # the core adds z0 + 1 to the centre
 
     def with_inputs(self, path: str | Path) -> Self:
         if self._fixed_by_hand:
@@ -71,6 +78,8 @@ class Falcon(Sampler):
         return self._making(np.array(checked, np.float64))
 
     def _making(self, calls: Calls) -> Self:
+        if self.base:
+            raise InputError("the base sampler has no mu or sigma; drop the inputs, or base")
         sampler = type(self)(n=self.n)
         sampler.calls, sampler.fixed_count = calls, len(calls)
         return sampler
@@ -82,6 +91,7 @@ class Falcon(Sampler):
             refill=isinstance(randomness, bytes),
             repeat=repeated,
             tabulate=repeated and self.values["dependent"] == "false",
+            base=self.base,
         )
         job = Job(self.core, count, arguments=arguments, data=self.calls[:count].astype("<f8").tobytes())
         if isinstance(randomness, bytes):
@@ -97,10 +107,14 @@ class Falcon(Sampler):
         sampler = SamplerZ(source, self.sigma_min, refill=refill)
         calls = map(np.ndarray.tolist, self.calls) if self.fixed_count else repeat(self.calls[0].tolist())
         for size in chunk_sizes(count):
-            yield np.array([sampler.sample(*call) for call in islice(calls, size)], np.int32)
+            drawn = (sampler.base() if self.base else sampler.sample(*call) for call in islice(calls, size))
+            yield np.fromiter(drawn, np.int32)
 
     def distribution(self) -> Distribution:
         """Exactly what the tables and the arithmetic give; with inputs, the mean over their rows."""
+        base = [high - low for high, low in pairwise((1 << BASE_BITS, *RCDT, 0))]
+        if self.base:
+            return Distribution(0, np.array([weight / (1 << BASE_BITS) for weight in base]))
         lowest = math.floor(self.calls[:, 0].min()) - len(RCDT)
         size = math.floor(self.calls[:, 0].max()) + len(RCDT) + 2 - lowest
         if size > 1 << BIN_BITS:
@@ -108,7 +122,6 @@ class Falcon(Sampler):
                 f"these rows' samples span {size:,} values and a histogram holds {1 << BIN_BITS:,};"
                 " take whole numbers off the centres to bring them together"
             )
-        base = [high - low for high, low in pairwise((1 << BASE_BITS, *RCDT, 0))]
         chances = np.zeros(size)
         for (mu, isigma), rows in Counter(map(tuple, self.calls.tolist())).items():
             weights = {
@@ -125,6 +138,7 @@ class Falcon(Sampler):
         seed = bytes(range(1, 49))
         yield Falcon(mu=-91.9, sigma=1.7).answer_for_seed("one centre", seed, 100)
         yield Falcon(n=1024, mu=0.25, dependent=True).answer_for_seed("dependent calls", seed, 10)
+        yield Falcon(base=True).answer_for_seed("base sampler", seed, 60)
 
         # The counter passes 2^64 in the first buffer.
         plain, state = Falcon(), bytes(range(FALCON_STATE_BYTES - 8)) + (2**64 - 3).to_bytes(8, "little")

@@ -1,9 +1,11 @@
 """The catalogue entry of ``hqc``, and what ``hqc-pipelined`` shares with it."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pqsample_gateware.spec.cores import Core
 from pqsample_gateware.spec.errors import InputError
@@ -11,8 +13,8 @@ from pqsample_gateware.spec.hqc import ARGUMENTS, CALLS, SETS, VERSIONS, Version
 
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
-from ..models.hqc import WORDS, HqcModel, expander_stream, position_chances
-from .base import Sampler
+from ..models.hqc import WORDS, HqcModel, expander_stream, position_chances, slot_chances
+from .base import Sampler, Words
 from .parameters import Parameter, choice, integer
 
 _SETS = {each.name: each for each in SETS}
@@ -55,6 +57,7 @@ class SupportSampler(Sampler):
 
     version: Version
     arguments: int
+    weight: int
 
     def __init__(self, /, **given: object) -> None:
         super().__init__(**given)
@@ -70,6 +73,11 @@ class SupportSampler(Sampler):
         if isinstance(randomness, bytes):
             return expander_stream(self.version, self._checked(randomness))
         return randomness
+
+    @cached_property
+    def _slots(self) -> list[NDArray[np.float64]]:
+        """The chances of each slot's position under fixed work, the top slot first."""
+        return list(slot_chances(self.set.n, self.weight, scales=self.version.scales))
 
     def _checked(self, seed: bytes) -> bytes:
         if len(seed) != self.version.seed_size:
@@ -103,7 +111,8 @@ class Hqc(SupportSampler):
         self.weight = self.set.encrypt_weight if encrypt else self.set.keygen_weight
         self.rejects = self.version.keygen_rejects and not encrypt
         self.seed_size = self.version.seed_size
-        self.fixed_count = self.calls * self.weight
+        self.fixed_count, self.words = self.calls * self.weight, Words(self.weight, distinct=True)
+        self.fixed_time = not self.rejects
         self.arguments = ARGUMENTS.pack(
             set=SETS.index(self.set), version=VERSIONS.index(self.version), encrypt=encrypt, calls=self.calls
         )
@@ -119,6 +128,9 @@ class Hqc(SupportSampler):
         if self.rejects:
             return Distribution(0, np.full(n, 1 / n))
         return Distribution(0, position_chances(n, self.weight, scales=self.version.scales))
+
+    def distribution_at(self, place: int) -> Distribution:
+        return self.distribution() if self.rejects else Distribution(0, self._slots[-1 - place])
 
     def known_answers(self) -> Iterator[KnownAnswer]:
         # A little of the second call shows where the first left the expander; odd weights move it most.

@@ -10,6 +10,7 @@ from pqsample_gateware.spec.hqc import MAX_WEIGHT, PIPELINED_ARGUMENTS, PIPELINE
 from ..distribution import Distribution
 from ..job import ByteSource, KnownAnswer, Samples
 from ..models.hqc import one_pass, position_chances
+from .base import Words
 from .hqc import SET_PARAMETER, SupportSampler, awkward_choices, words_for
 from .parameters import Parameter, integer
 
@@ -26,8 +27,8 @@ class HqcPipelined(SupportSampler):
 
     def __init__(self, /, **given: object) -> None:
         super().__init__(**given)
-        self.weight: int = self.values["weight"] or self.set.keygen_weight
-        self.fixed_count = self.weight
+        self.weight = self.values["weight"] or self.set.keygen_weight
+        self.fixed_count, self.words = self.weight, Words(self.weight, distinct=True)
         self.arguments = PIPELINED_ARGUMENTS.pack(set=SETS.index(self.set), weight=self.weight)
 
     def model(self, randomness: bytes | ByteSource, count: int) -> Iterator[Samples]:
@@ -35,6 +36,9 @@ class HqcPipelined(SupportSampler):
 
     def distribution(self) -> Distribution:
         return Distribution(0, position_chances(self.set.n, self.weight, scales=False))
+
+    def distribution_at(self, place: int) -> Distribution:
+        return Distribution(0, self._slots[place])
 
     def known_answers(self) -> Iterator[KnownAnswer]:
         for name, weight in ("128", 66), ("192", 1), ("256", MAX_WEIGHT):

@@ -21,6 +21,18 @@ class Parameter:
     help: str
 
 
+@dataclass(frozen=True)
+class Setting:
+    """A parameter that each job sets, in these ``bits`` of its arguments: an input of an exported core.
+
+    The bits hold the value's place in ``choices`` or, where there are none, the number itself.
+    """
+
+    name: str
+    bits: range
+    choices: tuple[str, ...] = ()
+
+
 def decimal(text: str) -> Decimal:
     if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?", text, re.ASCII):
         raise ValueError("a decimal number, such as 3.33")

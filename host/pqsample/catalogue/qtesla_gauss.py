@@ -11,7 +11,7 @@ from pqsample_gateware.spec.qtesla import ARGUMENTS, CHUNK, FULL_LIMB, LIMB_BITS
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..models.qtesla_gauss import chunk_sources, draw, reference_weights
-from .base import Sampler, chunk_sizes
+from .base import Sampler, Words, chunk_sizes
 from .parameters import Parameter, choice, integer
 
 RULES = ("exact", "reference")
@@ -49,7 +49,7 @@ class QteslaGauss(Sampler):
         self.set = _SETS[self.values["set"]]
         self.nonce: int = self.values["nonce"] % 256
         self.reference: bool = self.values["compare"] == "reference"
-        self.fixed_count = self.set.n
+        self.fixed_count, self.words = self.set.n, Words(self.set.n)
 
     def job(self, randomness: bytes | ByteSource, count: int) -> Job:
         arguments = ARGUMENTS.pack(nonce=self.nonce, set=SETS.index(self.set), reference=self.reference)

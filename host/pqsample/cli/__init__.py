@@ -7,7 +7,7 @@ import typer
 
 from pqsample_gateware.spec.errors import PqsampleError
 
-from . import bitstreams, catalogue, devices, measure, sample, serve
+from . import bitstreams, catalogue, devices, judge, measure, sample, serve
 
 app = typer.Typer(
     help="Constant-time hardware samplers for post-quantum cryptography, and the bench that tests them.",
@@ -24,7 +24,7 @@ for command in (
     devices.info,
     devices.doctor,
     sample.sample,
-    measure.test,
+    judge.test,
     measure.bench,
     measure.selftest,
     bitstreams.build,

@@ -66,6 +66,12 @@ class SamplerZ:
             if self.falls_below(threshold(z0, b, mu, isigma, self._sigma_min)):
                 return math.floor(mu) + candidate(z0, b)
 
+    def base(self) -> int:
+        """A trial's z0, whatever its verdict would be."""
+        z0 = self.base_sample()
+        self._read(2)
+        return z0
+
     def base_sample(self) -> int:
         if self._refill and self.position % FALCON_BUFFER_BYTES >= REFILL_AT:
             self._read(-self.position % FALCON_BUFFER_BYTES)

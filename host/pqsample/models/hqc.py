@@ -89,8 +89,8 @@ class HqcModel:
                 self._skip = 0 if left else padding
 
 
-def position_chances(n: int, weight: int, *, scales: bool) -> NDArray[np.float64]:
-    """For the fixed-work sampler on uniform words, each position's share of all that are drawn.
+def slot_chances(n: int, weight: int, *, scales: bool) -> Iterator[NDArray[np.float64]]:
+    """For the fixed-work sampler on uniform words, the chances of each slot's position, the top slot first.
 
     A slot's first choice is independent of the slots above it, so the chance that a position is held
     follows exactly from slot to slot, with the unevenness of reducing 2^32 words to a span.
@@ -104,6 +104,12 @@ def position_chances(n: int, weight: int, *, scales: bool) -> NDArray[np.float64
             words = WORDS // span + (np.arange(span) < WORDS % span)
         chosen = words / WORDS
         collides = chosen * held[slot:]
-        held[slot:] += chosen - collides
-        held[slot] += collides.sum()
-    return held / weight
+        chances = np.concatenate([np.zeros(slot), chosen - collides])
+        chances[slot] += collides.sum()
+        held += chances
+        yield chances
+
+
+def position_chances(n: int, weight: int, *, scales: bool) -> NDArray[np.float64]:
+    """Each position's share of all that the fixed-work sampler draws."""
+    return sum(slot_chances(n, weight, scales=scales), np.zeros(n)) / weight

@@ -58,6 +58,7 @@ class Comparison(LiteXModule):
 
     Ports:   ``start``, ``threshold``, ``coin`` (in): the first byte. ``resume``, ``byte`` (in): the next,
              after a tie. ``done`` (out), with ``accept`` or ``tie`` or neither. Eight equal bytes reject.
+             ``waived`` (in) accepts whatever the bytes are.
     Latency: 2 cycles.
     Leakage: ``accept`` and ``tie`` are the only secrets that reach SamplerZ's control.
     """
@@ -68,6 +69,7 @@ class Comparison(LiteXModule):
         self.coin = Signal(8)
         self.resume = Signal()
         self.byte = Signal(8)
+        self.waived = Signal()
         self.done = Signal()
         self.accept = Signal()
         self.tie = Signal()
@@ -81,8 +83,8 @@ class Comparison(LiteXModule):
             If(self.resume, rest.eq(rest << 8), drawn.eq(self.byte), bytes_left.eq(bytes_left - 1)),
             loaded.eq(self.start | self.resume),
             self.done.eq(loaded),
-            self.accept.eq(drawn < rest[-8:]),
-            self.tie.eq((drawn == rest[-8:]) & (bytes_left != 0)),
+            self.accept.eq((drawn < rest[-8:]) | self.waived),
+            self.tie.eq((drawn == rest[-8:]) & (bytes_left != 0) & ~self.waived),
         ]
 
 
@@ -91,6 +93,7 @@ class FalconEngine(Engine):
 
     A call reads its next five trials, works out their thresholds together, then reads them again to judge
     them in order. With ``tabulate`` it works out the thresholds of all 38 candidates, and then only judges.
+    With ``base`` every trial is accepted on the upper side, so that at mu = -1 the samples are its z0.
 
     Ports:      ``arguments``: see ``spec.falcon.ARGUMENTS``. ``data``: mu, then 1/sigma, for each call, as
                 binary64, with |mu| < 2^30 and sigma in Falcon's range. ``source``: a sample a call, 32 bits.
@@ -146,7 +149,8 @@ class FalconEngine(Engine):
         ]
         self.sync += [
             fetched.eq(trials.valid & judging),
-            candidate.eq(trials.candidate),
+            comparison.waived.eq(arguments["base"]),
+            candidate.eq(trials.candidate | comparison.waived),
             comparison.coin.eq(trials.coin),
             If(comparison.start, offset.eq(Mux(candidate[0], candidate[1:], ~candidate[1:]))),
             If(
