@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from .layout import Layout
+
 
 @dataclass(frozen=True)
 class Core:
@@ -19,3 +21,32 @@ class Core:
 # Every image has it: it returns the job's data or, with these arguments, the generator's words.
 LOOPBACK = Core("loopback")
 FROM_GENERATOR = 1
+
+# The name of every core that a user brings as Verilog.
+OWN = "verilog"
+OWN_PATIENCE = 1 << 20  # cycles without a sample, after which such a core counts as stuck
+
+
+@dataclass(frozen=True, eq=False)
+class VerilogCore(Core):
+    """A user's core with its text. It equals the plain ``Core`` that a device describes it as.
+
+    ``flags`` are the options that build it, and ``patience`` is in cycles; neither changes the gateware.
+    """
+
+    verilog: str = ""
+    flags: str = field(default="", repr=False)
+    patience: int = field(default=OWN_PATIENCE, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Core) and (self.name, self.parameters) == (other.name, other.parameters)
+
+
+def own_module(digest: str) -> str:
+    """The module that gives a user's core the ports that its engine expects."""
+    return f"pqsample_own_{digest}"
+
+
+# A job's arguments for such a core. With ``counting`` it gives, in a sample's top bits, the histogram bin
+# of the sample's distance from ``lowest``; the last bin takes every sample outside the others.
+OWN_ARGUMENTS = Layout(lowest=32, counting=1)

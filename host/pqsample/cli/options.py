@@ -21,6 +21,19 @@ if TYPE_CHECKING:
     from ..device import Device as OpenDevice
 
 Name = Annotated[str, Argument(metavar="NAME", help="A sampler; `pqsample list` shows them.")]
+# NAME, or the rest of `--verilog A B C`.
+Words = Annotated[
+    list[str] | None,
+    Argument(metavar="[NAME]", help="A sampler; `pqsample list` shows them.", show_default=False),
+]
+Verilog = Annotated[
+    list[str] | None,
+    Option(
+        "--verilog", metavar="FILE...", help="Your own core's Verilog or SystemVerilog, in place of NAME."
+    ),
+]
+Top = Annotated[str | None, Option("--top", metavar="MODULE", help="Your own core's top module.")]
+Unsigned = Annotated[bool, Option("--unsigned", help="Your own core's samples are not signed.")]
 Parameters = Annotated[
     list[str] | None,
     Option("-p", "--parameter", metavar="NAME=VALUE", help="Set a parameter; may be repeated."),
@@ -85,6 +98,47 @@ def choose_sampler(name: str, settings: list[str] | None, inputs: str | None = N
 
     chosen = sampler(name, **parse_parameters(settings))
     return chosen if inputs is None else chosen.with_inputs(inputs)
+
+
+def choose_core(
+    words: list[str] | None,
+    settings: list[str] | None,
+    inputs: str | None = None,
+    verilog: list[str] | None = None,
+    top: str | None = None,
+    unsigned: bool = False,
+) -> "Sampler":
+    """The catalogue's sampler that ``words`` names, or with ``verilog`` the user's own."""
+    if not verilog:
+        return choose_sampler(only_name(words, top, unsigned), settings, inputs)
+    from ..catalogue import NAMES
+    from ..catalogue.own import OwnCore
+
+    for word in words or []:
+        if word in NAMES and not Path(word).exists():
+            raise InputError(f"{word} and --verilog both choose the core; keep one")
+    if not top:
+        raise InputError("--verilog needs the name of the core's top module; add --top MODULE")
+    parameters = parse_parameters(settings)
+    if taken := parameters.keys() & {"self", "files", "top", "unsigned"}:
+        raise InputError(f"-p cannot set {min(taken)}; drop it, or rename it in your module")
+    chosen = OwnCore([*verilog, *(words or [])], top, unsigned, **parameters)
+    return chosen if inputs is None else chosen.with_inputs(inputs)
+
+
+def only_name(words: list[str] | None, top: str | None, unsigned: bool) -> str:
+    """NAME, where there is no ``--verilog``."""
+    _refuse_without_verilog(top, unsigned)
+    if not words:
+        raise InputError("name a sampler (`pqsample list` shows them), or give --verilog FILE --top MODULE")
+    if len(words) > 1:
+        raise InputError(f"{quoted(words[1])} is one argument too many; name one sampler")
+    return words[0]
+
+
+def _refuse_without_verilog(top: str | None, unsigned: bool) -> None:
+    if top is not None or unsigned:
+        raise InputError("--top and --unsigned describe your own core; add --verilog FILE, or drop them")
 
 
 def choose_seed(text: str | None, chosen: "Sampler") -> bytes:
