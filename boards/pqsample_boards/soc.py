@@ -4,7 +4,7 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from litex.build.generic_platform import IOStandard
+from litex.build.generic_platform import IOStandard, Pins
 from litex.gen import LiteXModule
 from litex.gen.genlib.misc import WaitTimer
 from litex.soc.interconnect import wishbone
@@ -19,7 +19,7 @@ from pqsample_gateware.verilog import emit
 from .configuration import Configuration
 from .flow.design import Design, Pin
 from .pll import pll_dividers
-from .targets import OSCILLATOR_HZ
+from .targets import CLOCK_PIN, OSCILLATOR_HZ, TRIGGER_PIN
 
 TOP = "pqsample"
 RESET_CYCLES = 1024  # also the PHY's reset, which needs a microsecond with its clock running
@@ -75,8 +75,10 @@ class Soc(LiteXModule):
         serial = request("serial")
         ports.add({"uart_rx": serial.rx}, {"uart_tx": serial.tx})
         self.uart = UartLink(serial, clock_hz, configuration.baud)
+        self._link_pins = [~serial.rx, ~serial.tx]  # each is high only while its link is in use
         masters = [self.uart.bus, *([self._add_ethernet()] if board.has_mii else [])]
         self.arbiter = wishbone.Arbiter(masters, self.bench.bus)
+        self._add_capture()
 
         leds = [request("user_led", number) for number in range(4)]
         ports.add({}, {f"led{number}": led for number, led in enumerate(leds)})
@@ -140,9 +142,24 @@ class Soc(LiteXModule):
         divider = Signal(2)
         self.sync.oscillator += divider.eq(divider + 1)
         self.comb += [reference.eq(divider[1]), eth.rst_n.eq(~self.cd_sys.rst)]
+        self._link_pins += [eth.rx_dv, eth.tx_en]
         pads = SimpleNamespace(**inputs, **outputs)
         self.ethernet = EthernetLink(pads, self.configuration.ip, self.configuration.mac_number)
         return self.ethernet.bus
+
+    def _add_capture(self) -> None:
+        busy = Signal(len(self._link_pins))
+        self.specials += MultiReg(Cat(self._link_pins), busy)
+        self.comb += self.bench.traffic.eq(busy != 0)
+        platform, pmod = self.ports.platform, self.configuration.board.pmod
+        for name, pin, signal in (
+            ("capture_trigger", TRIGGER_PIN, self.bench.trigger),
+            ("capture_clock", CLOCK_PIN, self.bench.divided_clock),
+        ):
+            platform.add_extension([(name, 0, Pins(f"{pmod}:{pin - 1}"), IOStandard("LVCMOS33"))])
+            pad = platform.request(name)
+            self.ports.add({}, {name: pad})
+            self.comb += pad.eq(signal)
 
     def _blink(self, event: Signal) -> Signal:
         """``event``, made long enough to see."""

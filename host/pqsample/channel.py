@@ -44,6 +44,7 @@ class Status:
     samples: int
     cycles: int
     clock: int
+    disturbed: int = 0
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Channel:
         self.burst = MAX_FRAME_WORDS
         self._patience = patience
         self._token: int | None = None
+        self._acknowledged = 0
         self._identify()
         self.status, _ = self._frame(None, Region.OUTPUT, 0, 0)
 
@@ -101,7 +103,7 @@ class Channel:
                 Command(kind).encode(token, self.status.sequence), Region.OUTPUT, 0, 0
             )
             if self.status.token == token:
-                self._token = token
+                self._token, self._acknowledged = token, 0
                 return
         raise self._refused()
 
@@ -111,7 +113,7 @@ class Channel:
         write = None
         if command:
             assert self._token is not None, "abort first"
-            write = command.encode(self._token, sequence)
+            write, self._acknowledged = command.encode(self._token, sequence), command.acknowledged
         for _ in range(MOST_REFUSALS):
             self.status, data = self._frame(write, region, position, words)
             if self._token not in (None, self.status.token):
@@ -123,6 +125,10 @@ class Channel:
                 return data
             self._shrink()
         raise self._refused()
+
+    def control(self, kind: Kind) -> None:
+        """Pause or resume, and leave the rings as they are."""
+        self.transact(Command(kind, acknowledged=self._acknowledged), Region.OUTPUT, 0, 0)
 
     @property
     def in_charge(self) -> bool:

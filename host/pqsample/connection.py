@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+import numpy as np
+
 from pqsample_gateware.spec.errors import DeviceError
 from pqsample_gateware.spec.protocol import Destination, Kind
 
@@ -10,7 +12,8 @@ from .channel import PATIENCE, Channel
 from .description import read_description
 from .job import Job
 from .links.base import Link
-from .runner import Progress, Runner
+from .quiet import QuietRun, QuietRunner
+from .runner import Progress, Receipt, Runner
 
 
 def no_progress(samples: int) -> None:
@@ -49,6 +52,25 @@ class Connection:
     ) -> Runner:
         """The one run of a session."""
         return Runner(self.channel, self.description, jobs, destination, progress)
+
+    def run_quietly(self, job: Job, silence: float = 0.0) -> QuietRun:
+        """A session of its own, for a job that is loaded before it starts and so never waits for its input.
+
+        That holds for 2 KiB of seed and data, and as much of a stream. Once the job is on its way, the host
+        stays off the link for ``silence`` seconds.
+        """
+        with self.session():
+            *pieces, receipt = QuietRunner(self.channel, self.description, job, silence)
+            assert isinstance(receipt, Receipt)
+            samples = np.concatenate([piece for piece in pieces if not isinstance(piece, Receipt)])
+            return QuietRun(samples, receipt, bool(self.channel.status.disturbed))
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Hold a session's jobs still, so that the histogram can be read. Their cycles count on."""
+        self.channel.control(Kind.PAUSE)
+        yield
+        self.channel.control(Kind.RESUME)
 
     def close(self) -> None:
         self._end_session()

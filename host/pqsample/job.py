@@ -24,7 +24,8 @@ class Job:
     """``count`` samples from ``core``. The other fields reach the engine's ports of the same names.
 
     ``data`` is padded with zeros to whole 64-bit words. A ``stream`` stands in for the generator,
-    whatever the ``mode``, and is followed by zeros.
+    whatever the ``mode``, and is followed by zeros. The job starts once the links have been silent for
+    ``gap`` cycles.
     """
 
     core: Core
@@ -35,6 +36,7 @@ class Job:
     arguments: int = 0
     data: bytes = b""
     stream: ByteSource | None = None
+    gap: int = 0
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from .job import ByteSource, Job, Samples
 from .wire import Unpacker, encode_job, whole_words
 
 STALL_CYCLES = 1 << 24  # of the device's clock without progress, after which a core is stuck
+STALL_GAPS = 64  # and as many of the job's gaps, since every poll starts its gap again
 MOST_PADDING = 1 << 18  # bytes after a stream's end; a core that takes more is getting nowhere
 LONGEST_POLL = 0.02  # seconds
 
@@ -92,11 +93,12 @@ class Runner:
         self._stream: ByteSource | None = None
         self._padded = 0
         self._taken = self._acknowledged = 0
+        self._pause = 0.0
 
     def __iter__(self) -> Iterator[Samples | Receipt]:
         channel = self._channel
         finished = delivered = 0
-        pause, last_progress = 0.0, channel.status.clock
+        last_progress = channel.status.clock
         while self._admit_jobs():
             if not self._awaited:
                 continue
@@ -120,15 +122,18 @@ class Runner:
             self._progress(delivered if self._destination == Destination.OUTPUT else counted)
             if moved or status.samples != samples_before:
                 last_progress = status.clock
-            elif status.clock - last_progress > STALL_CYCLES:
+            elif status.clock - last_progress > STALL_CYCLES + STALL_GAPS * self._awaited[0].job.gap:
                 name = self._awaited[0].job.core.name
                 raise WrongAnswer(
                     f"{name} gave no sample in {STALL_CYCLES:,} cycles; run `pqsample selftest`"
                 )
-            pause = 0.0 if moved else min(2 * pause + 0.001, LONGEST_POLL)
-            time.sleep(pause)
+            self._rest(moved=moved)
         if self._refusal:
             raise self._refusal
+
+    def _rest(self, *, moved: bool) -> None:
+        self._pause = 0.0 if moved else min(2 * self._pause + 0.001, LONGEST_POLL)
+        time.sleep(self._pause)
 
     def _admit_jobs(self) -> bool:
         """Take on enough jobs to fill a command, and say whether any work is left."""

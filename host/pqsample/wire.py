@@ -24,6 +24,7 @@ def encode_job(job: Job, engine: int, destination: Destination) -> bytes:
         count=job.count,
         arguments=job.arguments,
         data_words=len(data) // 8,
+        gap=job.gap,
     )
     return header + seed + data
 

@@ -9,13 +9,14 @@ from pqsample_gateware.spec.errors import InputError
 
 DEFAULT_BOARD = "arty-a7-100t"
 OSCILLATOR_HZ = 100_000_000
+TRIGGER_PIN, CLOCK_PIN = 2, 4  # on the Pmod, for an oscilloscope
 
 
 @dataclass(frozen=True)
 class Board:
     """``platform`` is the module of litex-boards that has the pins: ``clk100``, ``serial`` and four LEDs.
 
-    ``loader`` is the board's name in openFPGALoader.
+    ``loader`` is the board's name in openFPGALoader, and ``pmod`` the connector of the capture pins.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Board:
     loader: str
     has_mii: bool = False
     platform_options: Mapping[str, str] = field(default_factory=dict)
+    pmod: str = "pmoda"
 
 
 def board_names() -> list[str]:

@@ -11,7 +11,7 @@ from migen import ClockDomain, ClockDomainsRenamer, ClockSignal, If, Mux, ResetS
 from ..blocks import Rom, WipedBy
 from ..engine import make_engine
 from ..spec.cores import LOOPBACK, Core
-from ..spec.protocol import ADDRESS, MAGIC, VERSION, Kind, Region, Register
+from ..spec.protocol import ADDRESS, CAPTURE_DIVIDER, MAGIC, VERSION, Kind, Region, Register
 from .commands import Commands
 from .engines import Engines
 from .frames import Frames
@@ -64,7 +64,8 @@ class Bench(LiteXModule):
     """The device protocol as a Wishbone slave, ``bus``, all of whose outputs are registers.
 
     ``identity`` joins the list of ``cores`` in the description that the host reads.
-    ``running`` (out) is high during a job.
+    ``running`` (out) is high from a job's header to its receipt, and ``trigger`` (out) in just the cycles
+    that the receipt counts. ``divided_clock`` (out) never stops. ``traffic`` (in) says that a link is in use.
     """
 
     def __init__(self, cores: Sequence[Core], identity: Mapping[str, object]) -> None:
@@ -84,7 +85,19 @@ class Bench(LiteXModule):
 
         simulated = Signal()
         clock = Signal(64)
-        self.sync += clock.eq(clock + 1)
+        self.traffic = Signal()
+        self.trigger = Signal()
+        self.divided_clock = Signal()
+        pacer = path.jobs.pacer
+        phase = clock[: (CAPTURE_DIVIDER - 1).bit_length()]
+        self.sync += [
+            clock.eq(clock + 1),
+            pacer.paused.eq(commands.paused),
+            pacer.traffic.eq(self.traffic),
+            pacer.tick.eq(phase == 0),
+            self.trigger.eq(path.jobs.timing),
+            self.divided_clock.eq(phase[-1]),
+        ]
         self.frames = frames = Frames(
             status={
                 "token": commands.token,
@@ -92,6 +105,7 @@ class Bench(LiteXModule):
                 "produced": path.output.head,
                 "running": path.jobs.running,
                 "simulated": simulated,
+                "disturbed": path.jobs.disturbed,
                 "input_room": path.input.room,
                 "stream_room": path.stream.room,
                 "samples": path.jobs.samples,

@@ -18,7 +18,8 @@ class Commands(LiteXModule):
     Ports: ``write`` (in): a strobe for ``offset`` and ``word``, which stay steady for 1 cycle after it;
            strobes are at least 3 cycles apart. ``token``, ``sequence`` (the next one due) and
            ``acknowledged`` (out) change on acceptance. ``accepted`` and ``abort`` (out) are
-           strobes, and ``to_ones`` (out) tells the last abort's kind.
+           strobes, and ``to_ones`` (out) tells the last abort's kind. ``paused`` (out) lasts
+           until a resume or an abort.
     """
 
     def __init__(self, rings: Mapping[Kind, InputRing]) -> None:
@@ -31,6 +32,7 @@ class Commands(LiteXModule):
         self.accepted = Signal()
         self.abort = Signal()
         self.to_ones = Signal()
+        self.paused = Signal()
 
         header = Signal(COMMAND.bits)
         field = COMMAND.slices(header)
@@ -74,7 +76,9 @@ class Commands(LiteXModule):
         ]
 
         accept = Signal()
-        self.comb += If(intact & aborts, accept.eq(1))
+        steers = Signal()
+        self.sync += steers.eq((field["kind"] == Kind.PAUSE.value) | (field["kind"] == Kind.RESUME.value))
+        self.comb += If(intact & (aborts | steers & in_charge), accept.eq(1))
         for kind, ring in rings.items():
             # Room is judged once, before the payload: judged later, it could excuse a skipped word.
             self.sync += If(
@@ -95,6 +99,7 @@ class Commands(LiteXModule):
                 accept,
                 self.sequence.eq(self.sequence + 1),
                 self.acknowledged.eq(field["acknowledged"]),
+                If(steers | aborts, self.paused.eq(field["kind"] == Kind.PAUSE.value)),
                 If(
                     aborts,
                     self.token.eq(field["token"]),

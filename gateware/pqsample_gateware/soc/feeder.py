@@ -15,7 +15,8 @@ class Feeder(LiteXModule):
     """Reads one job for each ``fetch`` (in), a strobe that is heeded while ``idle`` (out).
 
     Ports: ``sink`` (in): the ring. ``loaded`` (out): a strobe, from which ``job``'s fields stand until
-           the next fetch zeroes them. ``source`` (out): the seed's words, then the data's.
+           the next fetch zeroes them. It is then ``waiting`` (out) for ``go`` (in). ``source`` (out): the
+           seed's words, then the data's.
     """
 
     def __init__(self) -> None:
@@ -24,6 +25,8 @@ class Feeder(LiteXModule):
         self.fetch = Signal()
         self.idle = Signal()
         self.loaded = Signal()
+        self.waiting = Signal()
+        self.go = Signal()
 
         header = Signal(JOB.bits)
         self.job = job = JOB.slices(header)
@@ -73,8 +76,9 @@ class Feeder(LiteXModule):
             self.loaded.eq(1),
             *count(job["seed_words"]),
             NextValue(has_data, job["data_words"] != 0),
-            NextState("SEED"),
+            NextState("WAIT"),
         )
+        fsm.act("WAIT", self.waiting.eq(1), If(self.go, NextState("SEED")))
         fsm.act(
             "SEED",
             source.is_seed.eq(1),

@@ -11,6 +11,7 @@ from ..spec.protocol import COUNT_BITS, RECEIPT, Destination
 from .engines import Engines
 from .feeder import Feeder
 from .histogram import Histogram
+from .pacer import Pacer
 from .packer import Packer
 
 # From the end of a wipe until every engine's `clearing` can be believed.
@@ -23,6 +24,8 @@ class Jobs(LiteXModule):
     Ports:      ``sink`` (in): the input ring. ``source`` (out): the output ring. ``running`` (out):
                 high from a job's header to its receipt. ``samples`` and ``cycles`` (out): of the
                 job that is running, or of the last. ``wipe`` (out) is for ``engines``; a reset raises it.
+                ``timing`` (out): high in just the job's ``cycles``. ``disturbed`` (out): ``pacer`` saw
+                traffic in one of those. While ``pacer`` is paused, no sample is taken.
     Throughput: a beat a cycle to the histogram or to nowhere; a sample a cycle to the output ring.
     """
 
@@ -31,12 +34,18 @@ class Jobs(LiteXModule):
         self.samples = Signal(64)
         self.cycles = Signal(64)
         self.wipe = Signal(reset=1)
+        self.timing = timing = Signal()
+        self.disturbed = Signal()
 
         self.feeder = feeder = Feeder()
+        self.pacer = pacer = Pacer()
         self.packer = packer = Packer()
         self.sink, self.source = feeder.sink, packer.source
         job = feeder.job
         self.comb += [
+            pacer.waiting.eq(feeder.waiting),
+            pacer.gap.eq(job["gap"]),
+            feeder.go.eq(pacer.go),
             feeder.source.connect(engines.sink),
             engines.mode.eq(job["mode"]),
             engines.domain.eq(job["domain"]),
@@ -45,13 +54,12 @@ class Jobs(LiteXModule):
 
         # Cut the engine's output at the job's count.
         sampling = Signal()
-        timing = Signal()
         remaining = Signal(COUNT_BITS)
         offered = engines.source
         beat = stream.Endpoint(offered.description)
         low_bits = len(offered.count)
         reaches_count = (remaining[low_bits:] == 0) & (remaining[:low_bits] <= offered.count)
-        self.comb += offered.ready.eq(sampling & (~beat.valid | beat.ready))
+        self.comb += offered.ready.eq(sampling & ~pacer.paused & (~beat.valid | beat.ready))
         self.sync += [
             If(
                 ~beat.valid | beat.ready,
@@ -66,7 +74,7 @@ class Jobs(LiteXModule):
             ),
             If(moves(beat), self.samples.eq(self.samples + beat.count)),
             timing.eq(sampling & (timing | engines.fed)),
-            If(timing, self.cycles.eq(self.cycles + 1)),
+            If(timing, self.cycles.eq(self.cycles + 1), If(pacer.traffic, self.disturbed.eq(1))),
         ]
 
         # Deliver it.
@@ -121,6 +129,7 @@ class Jobs(LiteXModule):
                 NextValue(remaining, job["count"]),
                 NextValue(self.samples, 0),
                 NextValue(self.cycles, 0),
+                NextValue(self.disturbed, 0),
                 NextValue(self.running, 1),
                 NextValue(sampling, 1),
                 NextState("RUN"),

@@ -43,7 +43,8 @@ STATUS = Layout(
     produced=POINTER_BITS,
     running=1,
     simulated=1,
-    spare=14,
+    disturbed=1,
+    spare=13,
     input_room=POINTER_BITS,
     stream_room=POINTER_BITS,
     samples=64,
@@ -62,6 +63,8 @@ class Kind(IntEnum):
     STREAM = 1  # append to the ring of host-supplied random words
     ABORT = 2  # stop, wipe everything, and obey this command's token from now on
     ABORT_TO_ONES = 3  # the same, but set every histogram bit: the memory test needs it
+    PAUSE = 4  # start no job and take no sample, so that jobs can be loaded whole and the histogram read
+    RESUME = 5
 
 
 class Destination(IntEnum):
@@ -77,6 +80,9 @@ MAX_COUNT = 1 << COUNT_BITS - 1
 BIN_BITS = 10
 BIN = Layout(half=1, bin=BIN_BITS, bank=8)
 
+GAP_BITS = 28
+CAPTURE_DIVIDER = 8  # cycles in a period of the clock on the capture pin
+
 # In the input ring a job is this header, its seed (at least one word, of which the last has
 # `last_size` bytes), and its data.
 JOB = Layout(
@@ -89,7 +95,8 @@ JOB = Layout(
     count=64,
     arguments=64,
     data_words=32,
-    spare=32,
+    gap=GAP_BITS,
+    spare=4,
 )
 
 # In the output ring a job leaves its samples, packed to their width and padded to a word, then this.

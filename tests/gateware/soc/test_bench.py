@@ -2,7 +2,6 @@
 
 import io
 import random
-import struct
 
 import numpy as np
 import pytest
@@ -12,53 +11,14 @@ from pqsample.channel import Command
 from pqsample.connection import Connection
 from pqsample.device import Device
 from pqsample.job import Job
-from pqsample.links.base import Link, Write
+from pqsample.links.base import Write
 from pqsample.runner import WrongAnswer
 from pqsample.wire import encode_job
 from pqsample_boards.images import CDT
-from pqsample_gateware.soc.bench import INPUT_WORDS, OUTPUT_WORDS, Bench
+from pqsample_gateware.soc.bench import INPUT_WORDS, OUTPUT_WORDS
 from pqsample_gateware.spec.cores import LOOPBACK
 from pqsample_gateware.spec.protocol import ADDRESS, Destination, Kind, Region
-from support.rtl import Rtl
-
-WIDE = pqsample.sampler("cdt", sigma=215, lanes=3, prng="trivium")
-
-
-class Bus(Link):
-    name = kind = silence_cure = "bus"
-
-    def __init__(self):
-        bench = Bench([CDT, WIDE.core], {"board": "none", "image": "test", "clock_hz": 10**8, "baud": 0})
-        self.bus = bus = bench.bus
-        self.rtl = Rtl(
-            bench, inputs=[bus.cyc, bus.stb, bus.we, bus.adr, bus.dat_w], outputs=[bus.ack, bus.dat_r]
-        )
-
-    def access(self, address, word=None):
-        rtl, bus = self.rtl, self.bus
-        rtl[bus.cyc] = rtl[bus.stb] = 1
-        rtl[bus.adr], rtl[bus.we], rtl[bus.dat_w] = address, word is not None, word or 0
-        while not rtl[bus.ack]:
-            rtl.tick()
-        answer = rtl[bus.dat_r]
-        rtl.tick()
-        rtl[bus.cyc] = rtl[bus.stb] = 0
-        return answer
-
-    def write(self, write):
-        for offset, (word,) in enumerate(struct.iter_unpack("<I", write.data)):
-            self.access(write.address + offset, word)
-
-    def exchange(self, write, address, words):
-        if write:
-            self.write(write)
-        return b"".join(struct.pack("<I", self.access(address + offset)) for offset in range(words))
-
-    def recover(self):
-        raise AssertionError("a frame had a bad CRC")
-
-    def close(self):
-        pass
+from support.bus import WIDE, Bus, refresh
 
 
 @pytest.fixture(scope="module")
@@ -76,11 +36,6 @@ def connection(bus):
 def channel(connection):
     connection.channel.abort()
     return connection.channel
-
-
-def refresh(channel):
-    channel.transact(None, Region.OUTPUT, 0, 0)
-    return channel.status
 
 
 def cdt_job(seed, count=20, destination=Destination.OUTPUT):
