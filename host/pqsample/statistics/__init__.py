@@ -1,54 +1,19 @@
 """Judge a histogram against an exact distribution."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import chdtrc, logsumexp
 
-from .distribution import Distribution
-from .histogram import Histogram
+from ..distribution import Distribution
+from ..histogram import Histogram
+from .report import FALSE_ALARM, FEWEST_SAMPLES, Correlations, Floats, Pairs, Report, Test, Timing
 
-FALSE_ALARM = 0.001  # of all the tests together
-FEWEST_SAMPLES = 100
-LEAST_EXPECTED = 20  # in a pooled cell; the usual 5 is too few for p-values this small
+__all__ = ["FALSE_ALARM", "FEWEST_SAMPLES", "Correlations", "Pairs", "Report", "Test", "Timing", "judge"]
+
+LEAST_EXPECTED = 20
 MOMENTS = {1: "mean", 2: "variance", 3: "skewness", 4: "kurtosis"}
-
-Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Test:
-    """``p_value`` is the chance that a correct sampler looks at least this bad."""
-
-    __test__ = False  # not one of pytest's
-
-    name: str
-    observed: float
-    expected: float
-    p_value: float
-
-    @property
-    def passed(self) -> bool:
-        # Chi-square and the moments share the false alarms. The support test has none.
-        return self.p_value >= FALSE_ALARM / (1 + len(MOMENTS))
-
-
-@dataclass(frozen=True)
-class Report:
-    """``expected`` has the count that the distribution predicts for each bin of ``histogram``."""
-
-    tests: list[Test]
-    histogram: Histogram
-    expected: Floats
-
-    @property
-    def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
-        if not all(test.passed for test in self.tests):
-            return "fail"
-        return "pass" if self.histogram.total >= FEWEST_SAMPLES else "inconclusive"
 
 
 def judge(histogram: Histogram, distribution: Distribution) -> Report:
@@ -60,6 +25,7 @@ def judge(histogram: Histogram, distribution: Distribution) -> Report:
     if counts.sum() >= FEWEST_SAMPLES:
         centres = histogram.values[possible].astype(np.float64) + (histogram.step - 1) / 2
         tests += [*_chi_square(counts, chances[possible]), *_moments(centres, counts, chances[possible])]
+    tests = [replace(test, threshold=FALSE_ALARM / (1 + len(MOMENTS))) for test in tests]
     return Report(tests, histogram, chances * histogram.total)
 
 
