@@ -39,7 +39,7 @@ def count_in_window(
     distribution: Distribution,
     progress: Progress,
 ) -> Histogram:
-    """The bins start at the distribution's lowest value. The last, which it cannot reach, has all outliers."""
+    """The bins start at the distribution's lowest value. The last is beyond it, and takes far outliers."""
     arguments = OWN_ARGUMENTS.pack(lowest=distribution.lowest % (1 << 32), counting=1)
     jobs = (replace(job, arguments=arguments) for job in jobs_for(chosen, seed, count))
     banks = range(connection.description.engine(chosen.core).slots)
