@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pqsample_gateware.spec.errors import InputError
 
@@ -33,14 +34,19 @@ def open_input(path: str | Path) -> Iterator["io.BufferedReader[io.FileIO]"]:
         yield file
 
 
-def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
-    """Each line's number and text, from UTF-8 or from UTF-16 with its mark, with any line ending.
+def as_text(file: "io.BufferedReader[Any]") -> io.TextIOWrapper:
+    """From UTF-8, or from UTF-16 with its mark, with any line ending.
 
     A byte that is not UTF-8 becomes U+FFFD: harmless in a comment, and refused in a value.
     """
+    wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return io.TextIOWrapper(file, "utf-16" if wide else "utf-8", errors="replace")
+
+
+def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    """Each line's number and text."""
     with open_input(path) as file:
-        wide = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8", errors="replace")
+        text = as_text(file)
         try:
             for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
                 if len(line) > LONGEST_LINE:

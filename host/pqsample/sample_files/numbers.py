@@ -1,0 +1,119 @@
+"""Lines of numbers to arrays, a block of text at a time."""
+
+import re
+from decimal import Decimal
+from typing import NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..text import quoted
+from .piece import EXACT_FLOATS, MOST_DIGITS, Integers, Rows, Unreadable
+
+SEPARATORS = ";|,"  # besides white space. Where a line has two kinds, the first is the likelier.
+NUMERALS = "0123456789+-.eE"
+NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+CELL = re.compile(rf"[^ \t\n{SEPARATORS}]+")
+LONGEST_CELL = 64
+
+_IS_NUMERAL = bytes(chr(code) in NUMERALS for code in range(256))
+_TO_SPACES = bytes.maketrans(SEPARATORS.encode(), b" " * len(SEPARATORS))
+_SHORT_MANTISSA = re.compile(rb"\.([0-9]{2,14})[eE]\+?([0-9]+)")
+
+
+def parse_rows(text: str, first_line: int) -> Rows:
+    """``text`` has only numerals, separators and white space. Empty cells and lines hold nothing."""
+    data = b"\n%b\n" % text.encode()
+    codes = np.frombuffer(data, np.uint8)
+    inside = np.frombuffer(data.translate(_IS_NUMERAL), np.bool_)
+    edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
+    starts, ends = edges[::2].copy(), edges[1::2].copy()
+    widths = np.diff(np.searchsorted(starts, np.flatnonzero(codes == ord("\n"))))
+    filled = np.flatnonzero(widths)
+    if not len(filled):
+        return Rows(starts, filled, filled)
+    decimal = any(mark in data for mark in b".eE")
+    values = _decimals(data, ends - starts) if decimal else _integers(codes, starts, ends)
+    if values is None:
+        refuse_cells(text, first_line)
+    rows = Rows(values, widths[filled], filled + first_line)
+    _refuse_mixed_separators(data, starts, rows)
+    return rows
+
+
+def _integers(codes: NDArray[np.uint8], starts: Integers, ends: Integers) -> Integers | None:
+    first = codes[starts]
+    signed = first < ord("0")
+    digits = ends - starts - signed
+    signs = np.count_nonzero(codes == ord("-")) + np.count_nonzero(codes == ord("+"))
+    if signs != np.count_nonzero(signed) or digits.min() < 1 or digits.max() > MOST_DIGITS:
+        return None
+    values = np.zeros(len(starts), np.int64)
+    for place in range(digits.max(), 0, -1):
+        values *= 10
+        values += (codes.take(ends - place, mode="clip") - ord("0")) * (digits >= place)
+    return np.where(first == ord("-"), -values, values)
+
+
+def _decimals(data: bytes, lengths: Integers) -> Integers | None:
+    """Whole numbers written as 3.0 or 3.000000000000000000e+00."""
+    if lengths.max() > LONGEST_CELL:
+        return None
+    try:
+        floats = np.array(data.translate(_TO_SPACES).split(), np.float64)
+    except ValueError:
+        return None
+    if (floats != np.rint(floats)).any() or np.abs(floats).max() >= EXACT_FLOATS or _rounded(data):
+        return None
+    return floats.astype(np.int64)
+
+
+def _rounded(data: bytes) -> bool:
+    """A spreadsheet saves 68719476736 as 6.87195E+10, and the lost digits would fail a good sampler."""
+    return any(len(digits) < int(power) for digits, power in _SHORT_MANTISSA.findall(data))
+
+
+def refuse_cells(text: str, first_line: int) -> NoReturn:
+    """Name the first cell that is not a whole number."""
+    for cell in CELL.finditer(text):
+        if cause := _fault(cell[0]):
+            line = first_line + text.count("\n", 0, cell.start())
+            raise Unreadable(f"{quoted(cell[0])} {cause}", f"line {line}")
+    raise Unreadable("a number from here on is too large; check the file", f"line {first_line}")
+
+
+def _fault(cell: str) -> str | None:
+    if len(cell) > LONGEST_CELL:
+        return f"is over the limit of {LONGEST_CELL} characters for a number; put separators between samples"
+    if not NUMBER.fullmatch(cell):
+        return "is not a decimal integer; correct it, or start the line with # if it is a remark"
+    if len(cell) < 16 and cell.lstrip("+-").isdigit():
+        return None
+    number = Decimal(cell)
+    if number != number.to_integral_value():
+        return "is not a whole number; samples and counts are integers, with no thousands separator"
+    if cell.lstrip("+-").isdigit():
+        too_long = len(cell.lstrip("+-")) > MOST_DIGITS
+        return f"is over the limit of {MOST_DIGITS} digits; is this the right file?" if too_long else None
+    if abs(number) >= EXACT_FLOATS:
+        return "is over the limit of 2^53 for a number with a point or an exponent; write it as an integer"
+    return "seems to have been rounded; write all of its digits" if _rounded(cell.encode()) else None
+
+
+def _refuse_mixed_separators(data: bytes, starts: Integers, rows: Rows) -> None:
+    """``3,0;-2,0`` and ``5,1 234`` are each two numbers, and must not be read as more."""
+    marks = [mark for mark in SEPARATORS.encode() if mark in data]
+    if not marks or len(marks) + (b" " in data or b"\t" in data) < 2:
+        return
+    codes = np.frombuffer(data, np.uint8)
+    before = np.zeros(len(starts) + 1, np.uint8)  # for each number, a bit for each kind of mark before it
+    for bit, mark in enumerate(marks):
+        before[np.searchsorted(starts, np.flatnonzero(codes == mark))] |= 1 << bit
+    inner = np.ones(len(starts), np.bool_)
+    inner[rows.starts] = False
+    mixed = inner[1:] & inner[:-1] & (before[1:-1] != before[:-2])
+    if mixed.any():
+        raise Unreadable(
+            "has two kinds of separator; use one, and no decimal comma or thousands separator",
+            rows.place_of_value(int(mixed.argmax())),
+        )
