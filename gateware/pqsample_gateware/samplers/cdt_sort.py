@@ -103,6 +103,7 @@ class CdtSort(LiteXModule):
 
 class CdtSortEngine(Engine):
     modes = CdtEngine.modes
+    fixed_accesses = True  # so the proof of constant time also covers addresses and write enables
 
     def __init__(self, gaussian: Gaussian, batch: int) -> None:
         super().__init__(gaussian.width, signed=True)

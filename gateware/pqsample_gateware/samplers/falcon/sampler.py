@@ -118,6 +118,7 @@ class FalconEngine(Engine):
         self.table = table = ThresholdTable()
         self.comparison = comparison = Comparison()
         self.fsm = fsm = FSM()
+        self.reveals = {"acceptance": comparison.accept, "a tie in BerExp": comparison.tie}
 
         timer = Signal(max=table.latency + 1)
         tabulated = Signal()
