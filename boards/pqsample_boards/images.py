@@ -29,7 +29,20 @@ HQC_IMAGE = Image("hqc", (Core("hqc"), Core("hqc-pipelined")))
 
 FALCON_IMAGE = Image("falcon", (Core("falcon"),))
 
-IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE, FALCON_IMAGE]}
+LATTICE_IMAGE = Image(
+    "lattice",
+    (
+        Core("mlkem-ntt"),
+        Core("mlkem-cbd"),
+        Core("mldsa-ntt"),
+        Core("mldsa-bounded"),
+        Core("mldsa-mask"),
+        Core("mldsa-ball"),
+        Core("frodo"),
+    ),
+)
+
+IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE, FALCON_IMAGE, LATTICE_IMAGE]}
 
 
 def find_image(name: str) -> Image:

@@ -17,6 +17,13 @@ NAMES = [
     "falcon",
     "hqc",
     "hqc-pipelined",
+    "mlkem-ntt",
+    "mlkem-cbd",
+    "mldsa-ntt",
+    "mldsa-bounded",
+    "mldsa-mask",
+    "mldsa-ball",
+    "frodo",
 ]
 
 

@@ -1,0 +1,72 @@
+"""The two ways in which a stream becomes a polynomial: field by field, or by rejection."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from migen import Cat, If, Mux, Signal
+
+from ..fixed_weight.pipeline import pick
+from .gearbox import Gearbox
+from .logic import lookup
+from .shake import ShakeEngine
+
+COEFFICIENTS = 256
+
+
+class PolynomialEngine(ShakeEngine):
+    """A subclass calls ``cut``, works on the piece, and ends with ``keep_all`` or ``keep_some``."""
+
+    def cut(self, field_bits: Sequence[int], choice: Any = None) -> Signal:
+        """The ``Gearbox``'s piece for a beat: ``slots`` fields of ``field_bits[choice]`` each."""
+        self.gearbox = Gearbox([self.slots * bits for bits in field_bits], choice)
+        self.comb += [
+            self.generator.random.connect(self.gearbox.sink, omit={"first", "last"}),
+            self.gearbox.enable.eq(self.stages.enable),
+        ]
+        return self.gearbox.piece
+
+    def keep_all(self, coefficients: list[Any], stages: int) -> None:
+        """End on ``coefficients``, which are ``stages`` behind the gearbox. No word too many is read."""
+        gearbox, beats = self.gearbox, COEFFICIENTS // self.slots
+        cut = Signal(max=beats)
+        ending = Signal()  # the next piece is the last
+        self.sync += If(gearbox.take, cut.eq(cut + 1), ending.eq(cut == beats - 2))
+        self.comb += gearbox.stop.eq(gearbox.take & ending)
+        delayed = self.stages.delayed
+        self.offer(coefficients, delayed(gearbox.valid, stages), delayed(gearbox.stop, stages + 1))
+
+    def keep_some(self, candidates: list[Any], good: list[Any]) -> None:
+        """End on the ``candidates`` that are ``good``, both functions of the gearbox's piece.
+
+        A beat has those of one piece, in its lowest slots. This takes 3 stages.
+        """
+        source, delayed = self.source, self.stages.delayed
+        kept = delayed(Cat(flag & self.gearbox.valid for flag in good))
+        self.reveals["which candidates are kept"] = kept
+        candidates = [delayed(candidate) for candidate in candidates]
+
+        # Close the gaps. For each pattern of flags, these are the places of the candidates that stay.
+        places = [[n for n in range(self.slots) if flags >> n & 1] for flags in range(1 << self.slots)]
+        packed = []
+        for slot in range(self.slots):
+            skipped = Signal(max=max(2, self.slots - slot))
+            table = (each[slot] - slot if slot < len(each) else 0 for each in places)
+            self.comb += skipped.eq(lookup(kept, table, len(skipped)))
+            packed.append(delayed(pick(skipped, candidates[slot:])))
+        count = delayed(lookup(kept, map(len, places), len(source.count)))
+        any_kept = delayed(kept != 0)
+
+        # Cut the last beat short. `owed` is one less than the coefficients to come, so a borrow ends them.
+        owed = Signal(max=COEFFICIENTS, reset=COEFFICIENTS - 1)
+        after = Signal(len(owed) + 1)
+        done = self.gearbox.stop
+        self.comb += after.eq(owed - count)
+        self.sync += If(
+            self.stages.enable,
+            owed.eq(after[:-1]),
+            If(after[-1], done.eq(1)),
+            source.valid.eq(any_kept & ~done),
+            source.data.eq(Cat(packed)),
+            source.count.eq(Mux(after[-1], owed[: len(count) - 1] + 1, count)),
+            source.last.eq(after[-1]),
+        )
