@@ -36,7 +36,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             finally:
                 partial.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another path with -o") from None
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another path") from None
 
 
 def write_samples(pieces: Iterable[Samples], path: Path | None, row_length: int | None) -> None:

@@ -18,8 +18,19 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 3] + "...")
 
 
+def printable(text: str) -> str:
+    """Whole and on one line, with control characters and a name's undecodable bytes spelled out."""
+    return "".join(each if each.isprintable() else _spelled(each) for each in text)
+
+
+def _spelled(character: str) -> str:
+    # Python keeps a byte that it could not decode as one of these surrogates.
+    byte = ord(character) - 0xDC00
+    return f"\\x{byte:02x}" if 0x80 <= byte <= 0xFF else ascii(character)[1:-1]
+
+
 def file_name(path: str | Path) -> str:
-    return "standard input" if path == "-" else str(path)
+    return "standard input" if path == "-" else printable(str(path))
 
 
 @contextmanager

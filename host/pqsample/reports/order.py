@@ -1,0 +1,75 @@
+"""Figures of the samples' order, and of the time that they took."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+
+from ..statistics.report import Report
+from .curves import chance_limit, residuals
+from .style import BAND, BLUE, GREY, ORANGE, PALE_BLUE, RED, add_legend
+
+MOST_TIMES = 48
+
+
+def draw_correlations(axes: Axes, report: Report) -> None:
+    assert report.correlations
+    lags, limits = report.correlations.lags, report.correlations.limits
+    series = {"values": report.correlations.values, "magnitudes": report.correlations.magnitudes}
+    ends = np.concatenate([[lags[0] / 1.15], lags, [lags[-1] * 1.15]])
+    band = np.pad(limits, 1, "edge")
+    axes.fill_between(ends, -band, band, color=BAND, linewidth=0, label="chance")
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    sizes = np.clip(24 / np.sqrt(lags), 1.5, 10)  # smaller where the logarithmic axis crowds them
+    for (label, values), colour, marker in zip(series.items(), (BLUE, ORANGE), "oD", strict=True):
+        beyond = np.abs(values) > limits
+        axes.scatter(lags[~beyond], values[~beyond], sizes[~beyond], colour, marker=marker, lw=0)
+        axes.scatter(lags[beyond], values[beyond], 14, RED, marker=marker, lw=0)
+        axes.plot([], [], marker, color=colour, markersize=3.2, label=label)
+    top = 1.2 * np.nan_to_num(np.abs([limits, *series.values()]), posinf=1).max()
+    axes.set_xscale("log", base=4 if lags[-1] > 64 else 2)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set(xlim=ends[[0, -1]], ylim=(-top, top), xlabel="lag, in samples", ylabel="rank correlation")
+    add_legend(axes)
+
+
+def draw_pairs(axes: Axes, report: Report) -> None:
+    assert report.pairs
+    counts = report.pairs.counts
+    scores = residuals(counts, report.pairs.expected, int(counts.sum()))
+    # The scale never ends below chance's reach, so that a good sampler looks pale.
+    top = max(1.5 * chance_limit(counts.size, report.false_alarm), np.abs(np.nan_to_num(scores)).max())
+    before, after = (np.arange(side + 1) + 0.5 for side in counts.shape)
+    mesh = axes.pcolormesh(before, after, scores.T, cmap="RdBu_r", vmin=-top, vmax=top, ec="face", lw=0.2)
+    bar = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
+    bar.set_label("excess, in standard deviations")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1))
+    axes.spines[:].set_visible(True)
+    axes.set(xlabel="class of a sample, lowest values first", ylabel="class of the next sample")
+
+
+def draw_timing(axes: Axes, report: Report) -> None:
+    assert report.timing
+    timing = report.timing
+    cycles, jobs = np.array(sorted(timing.jobs.items())).T
+    step = math.ceil((cycles[-1] - cycles[0] + 1) / MOST_TIMES)
+    counts = np.bincount((cycles - cycles[0]) // step, jobs)
+    centres = cycles[0] + (step - 1) / 2 + step * np.arange(len(counts))
+    total = int(jobs.sum())
+    if len(cycles) > 1:
+        label = f"{total:,} jobs, of {cycles[0]:,} to {cycles[-1]:,} cycles"
+    else:
+        label = f"{'the one job' if total == 1 else f'each of {total:,} jobs'} took {cycles[0]:,} cycles"
+    axes.bar(centres, counts, 0.82 * step, color=PALE_BLUE, label=label)
+    margin = step * max(1, (9 - len(counts)) / 2)
+    axes.set_xlim(centres[0] - margin, centres[-1] + margin)
+    axes.xaxis.set_major_locator(MaxNLocator(5 if cycles[-1] < 10**6 else 3, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    kind = "simulated cycles" if timing.simulated else "cycles"
+    axes.set(xlabel=f"{kind} for a job of {timing.job_samples:,} samples", ylabel="jobs")
+    add_legend(axes)

@@ -1,0 +1,93 @@
+"""Figures of the distribution."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from ..statistics.report import Floats, Report
+from .curves import Bins, chance_limit, in_view, quantiles
+from .style import BAND, BLUE, GREY, INK, PALE_BLUE, RED, add_legend, drawable
+
+SEPARATE_BARS = 64
+MOST_VECTOR_POINTS = 1500  # more are drawn as an image, to keep the file small
+LOWEST_COUNT = 0.3
+
+
+def draw_histogram(axes: Axes, report: Report) -> None:
+    single = in_view(report)
+    bins = single.merged()
+    counts, step = bins.histogram.counts, bins.histogram.step
+    axes.set_yscale("log")
+    axes.set_ylim(LOWEST_COUNT, 2 * max(counts.max(), bins.expected.max()))
+    if len(counts) <= SEPARATE_BARS:
+        heights = np.maximum(counts - LOWEST_COUNT, 0)
+        axes.bar(bins.centres, heights, 0.82 * step, LOWEST_COUNT, color=PALE_BLUE, label="observed")
+    else:
+        tops = np.maximum(counts, LOWEST_COUNT)
+        axes.stairs(tops, bins.edges, baseline=LOWEST_COUNT, fill=True, color=PALE_BLUE, label="observed")
+    curve = np.where(bins.expected > 0, bins.expected, np.nan)
+    marker = "o" if len(counts) <= SEPARATE_BARS else ""
+    axes.plot(bins.centres, curve, color=INK, marker=marker, markersize=2.4, linewidth=0.8, label="expected")
+    _mark_impossible(axes, single, single.histogram.counts[single.impossible].astype(np.float64))
+    axes.yaxis.set_minor_locator(NullLocator())
+    axes.set_ylabel("samples" if step == 1 else f"samples in {step:,} values")
+    _value_axis(axes, report, bins)
+    add_legend(axes)
+
+
+def draw_residuals(axes: Axes, report: Report) -> None:
+    single = in_view(report)
+    bins = single.merged()
+    layers = [bins] if bins.histogram.step == single.histogram.step else [single, bins]
+    limit = chance_limit(sum(np.count_nonzero(layer.expected) for layer in layers), report.false_alarm)
+    axes.axhspan(-limit, limit, color=BAND, linewidth=0, label="chance")
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    largest = limit
+    for layer in layers:
+        scores, step = layer.residuals, layer.histogram.step
+        largest = max(largest, np.abs(np.nan_to_num(scores)).max())
+        colour, size = (BLUE, 3.2) if layer is bins else (GREY, 1.3)
+        label = "by value" if step == 1 else f"by {step:,} values"
+        beyond = np.abs(scores) > limit
+        for chosen, style in ((~beyond, {"c": colour, "label": label}), (beyond, {"c": RED})):
+            crowded = chosen.sum() > MOST_VECTOR_POINTS
+            axes.plot(layer.centres[chosen], scores[chosen], "o", ms=size, rasterized=crowded, **style)
+    top = 1.2 * largest
+    axes.set_ylim(-top, top)
+    _mark_impossible(axes, single, np.full(len(single.impossible), 0.93 * top), labelled=len(layers) == 1)
+    axes.set_ylabel("excess, in standard deviations")
+    _value_axis(axes, report, bins)
+    add_legend(axes)
+
+
+def draw_quantiles(axes: Axes, report: Report) -> None:
+    found = quantiles(report)
+    axes.fill_between(found.expected, found.lower, found.upper, color=BAND, linewidth=0, label="chance")
+    axes.plot(found.expected, found.expected, color=INK, linewidth=0.7, label="expected")
+    beyond = (found.observed < found.lower) | (found.observed > found.upper)
+    axes.plot(found.expected[~beyond], found.observed[~beyond], "o", ms=2.8, color=BLUE, label="observed")
+    axes.plot(found.expected[beyond], found.observed[beyond], "o", ms=2.8, color=RED)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(_ticks(report))
+    axes.set(xlabel="expected quantile", ylabel="observed quantile")
+    add_legend(axes)
+
+
+def _mark_impossible(axes: Axes, bins: Bins, heights: Floats, labelled: bool = True) -> None:
+    if len(heights):
+        label, crowded = "impossible" if labelled else None, len(heights) > MOST_VECTOR_POINTS
+        axes.plot(bins.centres[bins.impossible], heights, "X", ms=5, c=RED, label=label, rasterized=crowded)
+
+
+def _ticks(report: Report) -> MaxNLocator:
+    digits = max(len(str(value)) for value in report.histogram.values[[0, -1]])
+    return MaxNLocator(7 if digits < 6 else 4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+
+
+def _value_axis(axes: Axes, report: Report, bins: Bins) -> None:
+    margin = (bins.edges[-1] - bins.edges[0]) / 50
+    axes.set_xlim(bins.edges[0] - margin, bins.edges[-1] + margin)
+    axes.xaxis.set_major_locator(_ticks(report))
+    hidden = report.samples - bins.histogram.total
+    aside = f" ({hidden:,} more {'lies' if hidden == 1 else 'lie'} far off this axis)" if hidden else ""
+    axes.set_xlabel(drawable(report.quantity) + aside, parse_math=False)
