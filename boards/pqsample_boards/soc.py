@@ -14,6 +14,7 @@ from migen.genlib.cdc import MultiReg
 from pqsample_gateware.soc.bench import Bench
 from pqsample_gateware.soc.ethernet import MII_CLOCK_HZ, EthernetLink
 from pqsample_gateware.soc.uart import UartLink
+from pqsample_gateware.spec.cores import VerilogCore
 from pqsample_gateware.verilog import emit
 
 from .configuration import Configuration
@@ -176,4 +177,7 @@ def elaborate(configuration: Configuration) -> Design:
     soc = Soc(configuration)
     verilog = emit(soc, TOP, soc.ports.inputs, soc.ports.outputs)
     phy_clocks = tuple(name for name in soc.clocks if name.startswith("eth_"))
-    return Design(TOP, verilog, configuration.board.part, soc.ports.pins(), soc.clocks, phy_clocks)
+    own = "".join(core.verilog for core in configuration.image.cores if isinstance(core, VerilogCore))
+    return Design(
+        TOP, verilog + own, configuration.board.part, soc.ports.pins(), soc.clocks, phy_clocks, bool(own)
+    )

@@ -5,6 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pqsample_gateware.spec.cores import OWN, OWN_PATIENCE, VerilogCore
 from pqsample_gateware.spec.errors import DeviceError, InputError
 from pqsample_gateware.spec.protocol import (
     MAX_COMMAND_WORDS,
@@ -23,6 +27,7 @@ from .wire import Unpacker, encode_job, whole_words
 STALL_CYCLES = 1 << 24  # of the device's clock without progress, after which a core is stuck
 STALL_GAPS = 64  # and as many of the job's gaps, since every poll starts its gap again
 MOST_PADDING = 1 << 18  # bytes after a stream's end; a core that takes more is getting nowhere
+OWN_CYCLES_A_BYTE = 16  # so a user's core may swallow 64 KiB of a stream for one sample, by default
 LONGEST_POLL = 0.02  # seconds
 
 Progress = Callable[[int], None]
@@ -43,8 +48,9 @@ class Receipt:
 class _Output:
     """What one job has yet to deliver."""
 
-    def __init__(self, job: Job, unpacker: Unpacker) -> None:
+    def __init__(self, job: Job, unpacker: Unpacker, dtype: DTypeLike) -> None:
         self.job = job
+        self._dtype = dtype
         self.words = unpacker.words + RECEIPT.size // 4
         self._unpacker = unpacker
         self._receipt = b""
@@ -54,7 +60,7 @@ class _Output:
         self.words -= len(data) // 4
         self._receipt += data[len(packed) :]
         if packed:
-            yield self._unpacker.feed(packed)
+            yield self._unpacker.feed(packed).view(self._dtype)
         if not self.words:
             receipt = Receipt(**RECEIPT.decode(self._receipt))
             if receipt.samples != self.job.count:
@@ -92,6 +98,8 @@ class Runner:
         self._awaited: deque[_Output] = deque()
         self._stream: ByteSource | None = None
         self._padded = 0
+        self._fruitless = 0  # bytes of the stream since the last sample
+        self._stream_ended = False
         self._taken = self._acknowledged = 0
         self._pause = 0.0
 
@@ -105,7 +113,7 @@ class Runner:
             command = self._next_command()
             samples_before = channel.status.samples
             data = self._read(command)
-            moved = bool(data or (command and command.payload and self._padded <= MOST_PADDING))
+            moved = bool(data or (command and command.payload and self._input_may_help()))
             while data:
                 output = self._awaited[0]
                 piece, data = data[: 4 * output.words], data[4 * output.words :]
@@ -120,16 +128,51 @@ class Runner:
             status = channel.status
             counted = finished + (status.samples if status.running else 0)
             self._progress(delivered if self._destination == Destination.OUTPUT else counted)
+            if status.samples != samples_before:
+                self._fruitless = 0
             if moved or status.samples != samples_before:
                 last_progress = status.clock
-            elif status.clock - last_progress > STALL_CYCLES + STALL_GAPS * self._awaited[0].job.gap:
-                name = self._awaited[0].job.core.name
-                raise WrongAnswer(
-                    f"{name} gave no sample in {STALL_CYCLES:,} cycles; run `pqsample selftest`"
-                )
+            elif status.clock - last_progress > self._patience() + STALL_GAPS * self._awaited[0].job.gap:
+                raise self._stuck()
             self._rest(moved=moved)
         if self._refusal:
             raise self._refusal
+
+    def _patience(self) -> int:
+        """In cycles. A user's core is stuck far more often than ours, and simulated cycles are slow."""
+        core = self._awaited[0].job.core
+        if core.name != OWN:
+            return STALL_CYCLES
+        cycles = core.patience if isinstance(core, VerilogCore) else OWN_PATIENCE
+        return cycles if self._description.simulated else max(cycles, STALL_CYCLES)
+
+    def _input_may_help(self) -> bool:
+        if self._awaited[0].job.core.name == OWN:
+            return self._fruitless <= self._patience() // OWN_CYCLES_A_BYTE
+        return self._padded <= MOST_PADDING
+
+    def _stuck(self) -> InputError | WrongAnswer:
+        job, status = self._awaited[0].job, self._channel.status
+        if job.core.name != OWN:
+            return WrongAnswer(
+                f"{job.core.name} gave no sample in {STALL_CYCLES:,} cycles; run `pqsample selftest`"
+            )
+        top, got = job.core.parameters["top"], f"{status.samples:,} of {job.count:,} samples"
+        if self._stream_ended and status.stream_room >= self._description.input_words:
+            return InputError(
+                f"the stream ends when {top} has given {got}; give more 64-bit words or a smaller -n"
+            )
+        cycles, slow = f"{self._patience():,} cycles", "if it is only slow, raise -p patience=CYCLES"
+        if job.core.parameters.get("input_bits"):
+            slow = f"give it enough --inputs or, {slow}"
+        if status.samples:
+            return WrongAnswer(
+                f"{top} stopped answering after {got}, for {cycles}; ask for fewer with -n; {slow}"
+            )
+        return WrongAnswer(
+            f"{top} never answers: no sample in {cycles};"
+            f" check m_axis_tvalid, s_axis_rand_tready and that aresetn resets when low; {slow}"
+        )
 
     def _rest(self, *, moved: bool) -> None:
         self._pause = 0.0 if moved else min(2 * self._pause + 0.001, LONGEST_POLL)
@@ -157,7 +200,9 @@ class Runner:
         engine = self._description.engines[number]
         returned = job.count if self._destination == Destination.OUTPUT else 0
         self._unsent.append(memoryview(encode_job(job, number, self._destination)))
-        self._awaited.append(_Output(job, Unpacker(returned, engine.width, engine.signed)))
+        # Only a user's core has samples that int32 cannot hold.
+        dtype = np.uint32 if (job.core.name, engine.width, engine.signed) == (OWN, 32, False) else np.int32
+        self._awaited.append(_Output(job, Unpacker(returned, engine.width, engine.signed), dtype))
         self._stream = job.stream
 
     def _next_command(self) -> Command | None:
@@ -188,8 +233,11 @@ class Runner:
         room = self._channel.status.stream_room
         size = 8 * min(room, self._channel.burst // 2)
         if payload := stream.read(size):
+            self._fruitless += len(payload)
             return whole_words(payload)
-        if room < self._description.input_words:
+        self._stream_ended |= size > 0
+        # No model has shown that a user's core needs no more, so it must not be given zeros.
+        if room < self._description.input_words or self._awaited[0].job.core.name == OWN:
             return b""
         # A core may read ahead of the bytes that it uses, and wait for them: most a little, some a lot.
         size = min(size, 64 + self._padded)

@@ -9,18 +9,19 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from pqsample_gateware.spec.cores import FROM_GENERATOR, LOOPBACK
+from pqsample_gateware.spec.cores import FROM_GENERATOR, LOOPBACK, OWN, Core
 from pqsample_gateware.spec.modes import SPONGES, Mode
 from pqsample_gateware.spec.protocol import BIN_BITS, COUNT_BITS, Destination, Kind
 
 from . import catalogue
 from .connection import Connection
 from .histogram import read_bank
-from .job import Job, KnownAnswer
+from .job import Job, KnownAnswer, Samples
 from .models.generators import generator
 from .runner import Receipt, WrongAnswer
 
 BINS = 1 << BIN_BITS
+OWN_SAMPLES = 16
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ def _planned_checks(connection: Connection) -> list[tuple[str, Callable[[], None
     for core in (engine.core for engine in description.engines if engine.core != LOOPBACK):
         if core.name in catalogue.NAMES:
             answers += [(core.name, answer) for answer in catalogue.entry(core.name).on(core).known_answers()]
+        elif core.name == OWN:
+            # Only its user knows its answers, or what inputs it should have.
+            if not core.parameters.get("input_bits"):
+                name = f"{core.parameters['top']}: answers, and repeats itself after a reset"
+                checks.append((name, partial(_check_own_core, connection, core)))
         else:
             checks.append((core.name, _unknown_core))
     return checks + [
@@ -71,13 +77,19 @@ def run_selftest(connection: Connection, progress: Callable[[int, int], None]) -
 
 
 def check_answer(connection: Connection, answer: KnownAnswer) -> None:
+    _compare("sample", _run(connection, answer.job), answer.expected, as_bits=answer.job.core == LOOPBACK)
+
+
+def _check_own_core(connection: Connection, core: Core) -> None:
+    job = Job(core, OWN_SAMPLES, b"selftest")
+    first = _run(connection, job)
+    _compare("the second time, sample", _run(connection, job), first, as_bits=False)
+
+
+def _run(connection: Connection, job: Job) -> Samples:
     with connection.session():
-        pieces = [
-            event
-            for event in connection.run([answer.job], Destination.OUTPUT)
-            if not isinstance(event, Receipt)
-        ]
-    _compare("sample", np.concatenate(pieces), answer.expected, as_bits=answer.job.core == LOOPBACK)
+        events = connection.run([job], Destination.OUTPUT)
+        return np.concatenate([event for event in events if not isinstance(event, Receipt)])
 
 
 def _compare(noun: str, got: NDArray[np.integer], expected: NDArray[np.integer], *, as_bits: bool) -> None:

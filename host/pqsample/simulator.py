@@ -1,7 +1,8 @@
 """The simulated board as a device: started when first needed, and again for a core that it lacks."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from pqsample_boards.configuration import Configuration
@@ -9,11 +10,12 @@ from pqsample_boards.images import DEFAULT_IMAGE, Image, custom_image, image_wit
 from pqsample_boards.sim.board import SimulatedBoard
 from pqsample_boards.sim.model import rtl_model
 from pqsample_boards.targets import Board
-from pqsample_gateware.spec.cores import Core
-from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.cores import OWN, Core
+from pqsample_gateware.spec.errors import DeviceError, InputError
 
 from .connection import Connection
 from .links.address import open_link
+from .links.base import Link, Write
 
 PATIENCE = 20.0  # seconds; its death is noticed at once, so silence only means a busy machine
 
@@ -48,4 +50,54 @@ class Simulator:
         model = rtl_model(configuration, self._vcd is not None, self._notify)
         board = self._resources.enter_context(SimulatedBoard(model, configuration, vcd=self._vcd))
         address = board.udp_url if board.udp_url and self._link != "sim:uart" else board.serial_port
-        return self._resources.enter_context(closing(Connection(open_link(address), PATIENCE)))
+        link = open_link(address)
+        if any(core.name == OWN for core in configuration.image.cores):
+            link = _Watched(link, board)
+        return self._resources.enter_context(closing(Connection(link, PATIENCE)))
+
+
+def last_words(board: SimulatedBoard, seconds: float = 0) -> str | None:
+    """Why the board has stopped, if it does within ``seconds`` and says why. A user's core can stop it."""
+    try:
+        board.process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return None
+    assert board.process.stdout is not None
+    line: str = board.process.stdout.readline().strip()
+    return line.removeprefix("error: ") or None
+
+
+class _Watched(Link):
+    """``link``, which blames no cable when the board has said why it stopped."""
+
+    def __init__(self, link: Link, board: SimulatedBoard) -> None:
+        self._link, self._board = link, board
+        self.name, self.kind, self.silence_cure, self.pace = (
+            link.name,
+            link.kind,
+            link.silence_cure,
+            link.pace,
+        )
+
+    def exchange(self, write: Write | None, address: int, words: int) -> bytes:
+        with self._explained():
+            return self._link.exchange(write, address, words)
+
+    def recover(self) -> None:
+        with self._explained():
+            self._link.recover()
+
+    def search(self) -> None:
+        self._link.search()
+
+    def close(self) -> None:
+        self._link.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DeviceError:
+            if reason := last_words(self._board, 1):
+                raise DeviceError(reason) from None
+            raise

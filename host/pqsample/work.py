@@ -65,12 +65,28 @@ class _WholeReads:
         return data
 
 
+class _WholeWords:
+    """``source`` without the bytes after its last 64-bit word, which could only be made up to one."""
+
+    def __init__(self, source: ByteSource) -> None:
+        self._source = source
+
+    def read(self, size: int, /) -> bytes:
+        data = self._source.read(size)
+        while len(data) % 8 and (piece := self._source.read(-len(data) % 8)):
+            data += piece
+        return data[: len(data) // 8 * 8]
+
+
 @contextmanager
 def sufficient(chosen: Sampler, stream: ByteSource, count: int) -> Iterator[ByteSource]:
     """The part of ``stream`` that ``count`` samples use, refused if it is not all there.
 
-    Only the model can tell how much that is. Its samples are dropped.
+    Only the model can tell how much that is. Its samples are dropped. Without a model, the run finds out.
     """
+    if not chosen.has_model:
+        yield _WholeWords(stream)
+        return
     with tempfile.SpooledTemporaryFile(1 << 20) as copy:
         for _ in chosen.model(_WholeReads(stream, count, copy), count):
             pass

@@ -20,6 +20,7 @@ class Design:
 
     ``clocks`` maps each clock's net (an input port, or a wire that a PLL drives) to its frequency in
     hertz; the system clock comes first. ``phy_clocks`` names those that an Ethernet PHY drives.
+    ``has_own_core`` says that a user's SystemVerilog is part of the text.
     """
 
     top: str
@@ -28,3 +29,4 @@ class Design:
     pins: tuple[Pin, ...]
     clocks: Mapping[str, int]
     phy_clocks: tuple[str, ...] = ()
+    has_own_core: bool = False

@@ -85,7 +85,13 @@ def implement(
 def netlist_to_place(design: Design, folder: Path, toolchain: Toolchain) -> tuple[Netlist, dict[str, str]]:
     """The netlist as nextpnr gets it, and the net of each clock in it."""
     netlist = synthesize(
-        design.verilog, design.top, folder, toolchain, io_buffers=True, keep=list(design.clocks)
+        design.verilog,
+        design.top,
+        folder,
+        toolchain,
+        io_buffers=True,
+        keep=list(design.clocks),
+        system_verilog=design.has_own_core,
     ).netlist
     delay_block_ram_data(netlist)
     separate_twins(netlist)

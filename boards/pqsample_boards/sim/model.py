@@ -17,11 +17,21 @@ from .verilator import check_tools, compile_model
 
 HARNESS = ("harness.cpp", "uart.h", "mii.h", "network.h")
 
+# A user's $display must stay off the standard output, the line to the host. own_core.cpp has the rest.
+_OWN_CORE = [
+    "-DPQSAMPLE_BOARD",
+    *("-CFLAGS", "'-DVL_PRINTF(...)=std::fprintf(stderr,__VA_ARGS__)'"),
+    *("-CFLAGS", "-DVL_USER_FINISH -DVL_USER_STOP -DVL_USER_FATAL -DVL_USER_WARN"),
+]
+
 
 def compile_design(design: Design, verilog: str, *, trace: bool = False, optimize: str = "-O2") -> Path:
     """The program that runs ``verilog``, which has the ports of ``design``, inside the harness."""
-    sources = {"soc.v": verilog} | {name: files(__package__).joinpath(name).read_text() for name in HARNESS}
+    watched = design.has_own_core and verilog == design.verilog  # a netlist has nothing to say
+    harness = [*HARNESS, *(["own_core.cpp"] if watched else [])]
+    sources = {"soc.v": verilog} | {name: files(__package__).joinpath(name).read_text() for name in harness}
     options = ["-CFLAGS", f"-DHAS_MII={int(bool(design.phy_clocks))}", "--timescale", "1ns/1ps"]
+    options += _OWN_CORE if watched else []
     return compile_model(design.top, sources, [*options, *(["--trace"] if trace else [])], optimize)
 
 

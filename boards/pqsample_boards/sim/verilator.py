@@ -21,7 +21,7 @@ TIME_LIMIT_SECONDS = 1800
 PRODUCT = "simulation"
 
 # Migen's Verilog is correct but not tidy: it mixes widths, and has `<=` in combinational blocks.
-_QUIET = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-COMBDLY", "-Wno-INITIALDLY", "-Wno-UNOPTFLAT"]
+QUIET = ["-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-COMBDLY", "-Wno-INITIALDLY", "-Wno-UNOPTFLAT"]
 _FAST = ["-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-timing"]
 
 
@@ -66,12 +66,12 @@ def compile_model(
 
 def _run(folder: Path, top: str, files: Mapping[str, str], options: Sequence[str], product: Path) -> None:
     for name, text in files.items():
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, encoding="utf-8")
     command = [
         *("verilator", "--cc", "--exe", "--build", "-j", str(os.cpu_count() or 1)),
         *("--top-module", top, "--prefix", "Vtop", "-o", PRODUCT, "-CFLAGS", "-std=c++17"),
         *("-MAKEFLAGS", "OBJCACHE=" + ("ccache" if shutil.which("ccache") else "")),
-        *_QUIET,
+        *QUIET,
         *_FAST,
         *options,
         *(name for name in files if not name.endswith(".h")),

@@ -1,51 +1,106 @@
 """A user's own sampler, given as Verilog."""
 
+import copy
+import re
+import shlex
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
-from pqsample_gateware.spec.cores import OWN, VerilogCore
+from pqsample_gateware.spec.cores import OWN, OWN_PATIENCE, VerilogCore
 from pqsample_gateware.spec.errors import InputError
 
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
+from ..own.bundle import bundle
+from ..text import file_name, quoted, read_lines
 from .base import Sampler
+from .parameters import Parameter, choice, integer
 from .prng import Prng, prng_parameters
+
+MOST_INPUT_BYTES = 1 << 26
 
 
 class OwnCore(Sampler):
     """The module ``top`` of ``files``, behind the generator that ``prng`` names. ``name`` is ``top``.
 
     Other parameters set the module's own parameters, or tie its other inputs, which are otherwise 0.
+    Verilator reads the files here, once, and a fault in them or in the ports is an ``InputError``.
 
     ``core.verilog`` is one self-contained SystemVerilog text, with includes, parameters and tied inputs
-    settled. Its top module, ``module``, always has ``aclk``, ``aresetn``, ``zeroize``,
-    ``s_axis_rand_t{data,valid,ready}`` and ``m_axis_t{data,keep,last,valid,ready}``.
-    A beat has ``slots`` samples of ``width`` bits.
+    settled. Its top module, ``module``, always has ``aclk``, ``aresetn``, ``zeroize``, and ``tdata``,
+    ``tvalid``, ``tready``, ``tkeep`` and ``tlast`` of ``s_axis_rand`` and ``m_axis``; and of ``s_axis_data``
+    if the core has that. A beat has ``slots`` samples of ``width`` bits.
     """
 
     name = OWN
     summary = "your own sampler, from --verilog and --top"
-    parameters: ClassVar = prng_parameters()
+    parameters: ClassVar = (
+        *prng_parameters(),
+        Parameter("sample_bits", None, choice("8", "16", "32"), "of each sample, if a beat has several"),
+        Parameter("patience", str(OWN_PATIENCE), integer(1 << 12, 1 << 48), "cycles to wait for a sample"),
+    )
     has_model = False
+    fixed_time = False  # for all that we know
 
     core: VerilogCore
-    module: str
-    width: int
-    slots: int
 
     def __init__(
         self, files: str | Path | Iterable[str | Path], top: str, unsigned: bool = False, **given: object
     ) -> None:
-        super().__init__(**{p.name: given.pop(p.name) for p in self.parameters if p.name in given})
+        settings = {name: str(value).strip() for name, value in given.items() if value is not None}
+        ours = {p.name: settings.pop(p.name) for p in self.parameters if p.name in settings}
+        super().__init__(**ours)
         self.files = tuple(map(Path, [files] if isinstance(files, str | Path) else files))
         self.top, self.unsigned = top, unsigned
         self.name = top  # type: ignore[misc]
-        self.prng = Prng(self.values["prng"], self.values["nonce"])
+        self._data = b""
+
+        nonce, sample_bits = self.values["nonce"], self.values["sample_bits"]
+        if nonce is not None:  # the generator's, the module's, or both
+            settings["nonce"] = str(nonce)
+        self.bundle = made = bundle(self.files, top, settings, sample_bits and int(sample_bits))
+        if unknown := [name for name in made.spare if name != "nonce"]:
+            raise InputError(
+                f"{top} has no parameter or spare input {quoted(unknown[0])};"
+                f" -p takes those, and {', '.join(p.name for p in self.parameters)}"
+            )
+        prng = self.values["prng"]
+        self.prng = Prng(prng, nonce if "nonce" in made.spare or Prng(prng).takes_nonce else None)
         self.seed_size = self.prng.seed_size
+        self.module, self.width, self.slots = made.module, made.shape.width, made.shape.slots
+
+        described: dict[str, str | int] = {"top": top, "digest": made.digest, "width": self.width}
+        described |= {"signed": int(not unsigned), "slots": self.slots}
+        if made.shape.input_bits:
+            described["input_bits"] = made.shape.input_bits
+        flags = ["--verilog", *map(str, self.files), "--top", top, *(["--unsigned"] if unsigned else [])]
+        flags += [word for name, value in (ours | settings).items() for word in ("-p", f"{name}={value}")]
+        self.core = VerilogCore(OWN, described, made.verilog, shlex.join(flags), self.values["patience"])
+
+    def with_inputs(self, path: str | Path) -> Self:
+        """This core with a file's beats for ``s_axis_data``, one a line, in hex."""
+        if not (bits := self.bundle.shape.input_bits):
+            raise InputError(f"{self.top} has no port s_axis_data_tdata; drop --inputs")
+        data = bytearray()
+        for number, line in read_lines(path):
+            if not (text := re.split("#|//", line)[0].strip()):
+                continue
+            if not re.fullmatch(r"(0[xX])?[0-9a-fA-F]+(_[0-9a-fA-F]+)*", text) or int(text, 16) >> bits:
+                raise InputError(
+                    f"{file_name(path)}, line {number}: {quoted(text)} is not a beat of s_axis_data;"
+                    f" write {bits} bits in hex"
+                )
+            data += int(text, 16).to_bytes(8 * -(-bits // 64), "little")
+            if len(data) > MOST_INPUT_BYTES:
+                raise InputError(f"{file_name(path)} has over {MOST_INPUT_BYTES:,} bytes of beats; split it")
+        fed = copy.copy(self)
+        fed._data = bytes(data)
+        return fed
 
     def job(self, randomness: bytes | ByteSource, count: int) -> Job:
-        return self.prng.job(self.core, randomness, count)
+        return replace(self.prng.job(self.core, randomness, count), data=self._data)
 
     def model(self, randomness: bytes | ByteSource, count: int) -> Iterator[Samples]:
         raise InputError(f"there is no reference model of {self.top}; drop --model")

@@ -33,6 +33,9 @@ def build(
     image: options.Image = None,
     cores: options.Cores = None,
     parameters: options.Parameters = None,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: options.Unsigned = False,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE", help="[default: build/BOARD-IMAGE.bit]")
     ] = None,
@@ -72,14 +75,19 @@ def build(
 
     from ..output import whole_file
 
-    mix = options.choose_image(image, cores, more_cores, parameters)
+    mix = options.choose_image(image, cores, more_cores, parameters, verilog, top, unsigned)
     configuration = Configuration(find_board(board or DEFAULT_BOARD), mix, parse_clock(clock), baud, ip, mac)
     if check + verify + ship > 1:
         raise InputError("--check, --verify and --ship exclude each other; keep one")
-    if (check or verify or ship) and (cores or (baud, ip, mac) != (DEFAULT_BAUD, DEFAULT_IP, DEFAULT_MAC)):
+    if (check or verify or ship) and (
+        cores or verilog or (baud, ip, mac) != (DEFAULT_BAUD, DEFAULT_IP, DEFAULT_MAC)
+    ):
         raise InputError(
-            "shipped files are named images with default links; drop --core, --baud, --ip and --mac"
+            "shipped files are named images with default links;"
+            " drop --core, --verilog, --baud, --ip and --mac"
         )
+    if verilog and output and output.exists() and any(map(output.samefile, [*verilog, *(more_cores or [])])):
+        raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
     if check or verify:
         sys.exit(_compare(board, image, toolchain, work, rebuild=verify))
 

@@ -14,11 +14,14 @@ if TYPE_CHECKING:
 
 
 def bench(
-    name: options.Name,
+    words: options.Words = None,
     seed: options.Seed = None,
     count_text: options.Count = None,
     parameters: options.Parameters = None,
     inputs: options.Inputs = None,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: options.Unsigned = False,
     as_json: options.Json = False,
     device: options.Device = None,
     board: options.Board = DEFAULT_BOARD,
@@ -32,7 +35,7 @@ def bench(
     from ..work import bench_count
     from .reports import show_benchmark
 
-    chosen = options.choose_sampler(name, parameters, inputs)
+    chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
     count = bench_count(chosen, options.parse_count(count_text))
     start = options.choose_seed(seed, chosen)
     with options.open_device(device, board, image, vcd) as opened, progress_bar("Timing", count) as progress:

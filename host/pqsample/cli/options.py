@@ -153,13 +153,26 @@ def choose_seed(text: str | None, chosen: "Sampler") -> bytes:
 
 
 def choose_image(
-    image: str | None, cores: list[str] | None, more: list[str] | None, settings: list[str] | None
+    image: str | None,
+    cores: list[str] | None,
+    more: list[str] | None,
+    settings: list[str] | None,
+    verilog: list[str] | None = None,
+    top: str | None = None,
+    unsigned: bool = False,
 ) -> "ImageOfCores":
-    """A named image, or the cores of ``--core``, each with those of the parameters that it has."""
+    """A named image, a user's own core, or those of ``--core``, each with the parameters that it has."""
     from pqsample_boards.images import DEFAULT_IMAGE, custom_image, find_image
 
     from ..catalogue import entry
 
+    if verilog:
+        if image or cores:
+            raise InputError(
+                f"--verilog and {'--image' if image else '--core'} both choose the cores; keep one"
+            )
+        return custom_image(choose_core(more, settings, None, verilog, top, unsigned).core)
+    _refuse_without_verilog(top, unsigned)
     parameters = parse_parameters(settings)
     if not cores:
         if parameters or more:

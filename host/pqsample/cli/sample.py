@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def sample(
-    name: options.Name,
+    words: options.Words = None,
     seed: options.Seed = None,
     seeds: Annotated[
         str | None,
@@ -46,6 +46,9 @@ def sample(
         ),
     ] = None,
     model: Annotated[bool, Option("--model", help="Compute with the reference model, not a device.")] = False,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: options.Unsigned = False,
     device: options.Device = None,
     board: options.Board = DEFAULT_BOARD,
     image: options.Image = None,
@@ -57,9 +60,12 @@ def sample(
 
     if sum(given is not None for given in (seed, seeds, stream)) > 1:
         raise InputError("--seed, --seeds and --stream each supply the randomness; keep one")
-    chosen = options.choose_sampler(name, parameters, inputs)
+    chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
     count = chosen.count(options.parse_count(count_text), SAMPLE_COUNT)
-    if output and any(path and _same_file(path, output) for path in (seeds, stream, inputs)):
+    if output and any(
+        path and _same_file(path, output)
+        for path in (seeds, stream, inputs, *(verilog or []), *(words or []))
+    ):
         raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
 
     with ExitStack() as stack:

@@ -19,6 +19,9 @@ def sim(
     image: options.Image = None,
     cores: options.Cores = None,
     parameters: options.Parameters = None,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: options.Unsigned = False,
     port: Annotated[
         int,
         Option(
@@ -39,7 +42,9 @@ def sim(
     from pqsample_boards.sim.board import SimulatedBoard
     from pqsample_boards.sim.model import netlist_model, rtl_model
 
-    mix = options.choose_image(image, cores, more_cores, parameters)
+    from ..simulator import last_words
+
+    mix = options.choose_image(image, cores, more_cores, parameters, verilog, top, unsigned)
     configuration = Configuration(find_board(board), mix, baud=baud)
     with steps() as step:
         if netlist:
@@ -50,4 +55,4 @@ def sim(
         print("\n".join(filter(None, [served.serial_port, served.udp_url])), flush=True)
         note(f"Serving the simulated {configuration.name}; Ctrl-C stops it")
         served.process.wait()
-        raise DeviceError("the simulated board has stopped by itself; start it again")
+        raise DeviceError(last_words(served) or "the simulated board has stopped by itself; start it again")

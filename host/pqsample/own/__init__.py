@@ -1,0 +1,1 @@
+"""From a user's Verilog files to one text with known ports, which simulation and synthesis both read."""

@@ -1,0 +1,139 @@
+"""Read a core's files, and the files that they include or load.
+
+The tools see only our copy. So a file's name and encoding are never their concern, and whatever a
+model or bitstream depends on is in one text, by which it is cached and named.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from pqsample_boards.cache import cache_folder
+from pqsample_gateware.spec.errors import InputError, ToolError
+
+from ..output import whole_file
+from ..text import read_lines
+from .tokens import COMMENT, STRING, string_literal
+
+MOST_CHARACTERS = 1 << 25
+DEEPEST_INCLUDE = 64
+HEADERS = (".vh", ".svh")
+
+_PRAGMA = r"(?://|/\*)[ \t]*(?:synthesis|synopsys|pragma)[ \t]+translate_"
+_PIECES = re.compile(
+    rf"(?P<unbuilt>{_PRAGMA}off.*?{_PRAGMA}on(?:[ \t]*\*/|[^\n]*))"
+    rf'|{COMMENT}|{STRING}|`include[ \t]*"(?P<name>[^"\n]+)"',
+    re.DOTALL,
+)
+
+
+class Sources:
+    """``text`` is all of ``files``, includes in place. Its line directives name each file by an alias."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        if not files:
+            raise InputError("a core needs at least one Verilog file; name it")
+        self.paths: dict[str, Path] = {}
+        self.folders = list(dict.fromkeys([*(path.parent for path in files), Path()]))
+        self._included: set[Path] = set()
+        self._size = 0
+        for path in files:
+            if path.suffix.lower() in (".vhd", ".vhdl"):
+                raise InputError(f"{path} is VHDL; convert it first, as with `ghdl --synth --out=verilog`")
+        distinct = {path.absolute().resolve(): path for path in files}
+        texts = {real: self._expand(path, ()) for real, path in distinct.items()}
+        # `--verilog *` lists included files too, which need make no sense alone. Macros can bear repeating.
+        texts = {
+            real: text for real, text in texts.items() if real not in self._included or "`define" in text
+        }
+        self.text = "".join(texts[real] for real in _in_order(texts))
+
+    def where(self, alias: str, line: int | str) -> str:
+        return f"{self.paths.get(alias, alias)}, line {line}"
+
+    def find(self, name: str, beside: Path | None) -> Path | None:
+        for folder in [*([beside.parent] if beside else []), *self.folders]:
+            with suppress(OSError, ValueError):  # not every string can be a file's name
+                if (folder / name).is_file():
+                    return folder / name
+        return None
+
+    def keep_table(self, path: Path) -> str:
+        """A string literal that names a lasting copy of a ``$readmem`` file, by its content."""
+        data = self._read(path).encode()
+        copy = tables_folder() / hashlib.sha256(data).hexdigest()[:24]
+        try:
+            if not copy.exists():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                with whole_file(copy) as file:
+                    file.write(data)
+        except (OSError, InputError):
+            raise ToolError(f"cannot write {copy}; set PQSAMPLE_CACHE to a writable folder") from None
+        return string_literal(str(copy))
+
+    def _read(self, path: Path) -> str:
+        def lines() -> Iterator[str]:
+            for _, line in read_lines(path):
+                self._size += len(line) + 1
+                if "\0" in line:
+                    raise InputError(f"{path} is not text; is this the right file?")
+                if self._size > MOST_CHARACTERS:
+                    raise InputError(
+                        f"{path} takes the core over the limit of {MOST_CHARACTERS:,} characters;"
+                        " is this the right file?"
+                    )
+                yield line + "\n"
+
+        return "".join(lines())
+
+    def _alias(self, path: Path) -> str:
+        """Without the folder, so that a moved core needs no new model."""
+        alias = re.sub(r"[^\w.-]", "_", path.name, flags=re.ASCII)[-80:]
+        while self.paths.setdefault(alias, path) != path:
+            alias = f"_{alias}"
+        return alias
+
+    def _expand(self, path: Path, including: tuple[Path, ...]) -> str:
+        text, alias = self._read(path), self._alias(path)
+        including += (path.resolve(),)
+
+        def replace(piece: re.Match[str]) -> str:
+            if piece["unbuilt"]:
+                return "\n" * piece[0].count("\n")
+            found = self.find(piece["name"], path) if piece["name"] else None
+            # A missing or circular include may be under an `ifdef. If not, the preprocessor objects.
+            if not found or found.resolve() in including or len(including) > DEEPEST_INCLUDE:
+                return piece[0]
+            self._included.add(found.resolve())
+            line = text.count("\n", 0, piece.start()) + 1
+            return f'\n{self._expand(found, including)}`line {line} "{alias}" 0\n'
+
+        return f'`line 1 "{alias}" 0\n{_PIECES.sub(replace, text)}'
+
+
+def tables_folder() -> Path:
+    return cache_folder() / "tables"
+
+
+def _in_order(texts: dict[Path, str]) -> list[Path]:
+    """Headers first, and each package before its users. Otherwise as given."""
+    given = sorted(texts, key=lambda path: path.suffix.lower() not in HEADERS)
+    homes = {
+        name: path for path in given for name in re.findall(r"^\s*package\s+(\w+)\s*;", texts[path], re.M)
+    }
+    needs = {
+        path: [homes[name] for name in re.findall(r"\b(\w+)::", texts[path]) if homes.get(name, path) != path]
+        for path in given
+    }
+    headers = [path for path in given if path.suffix.lower() in HEADERS and not needs[path]]
+    try:
+        packages = [path for path in TopologicalSorter(needs).static_order() if path in homes.values()]
+    except CycleError:
+        return given
+    # The user's own order stands if it will do, as a package may need an earlier file's macros.
+    if all(given.index(home) < given.index(path) for path in given for home in needs[path]):
+        return given
+    return list(dict.fromkeys([*headers, *packages, *given]))
