@@ -16,7 +16,7 @@ from pqsample_gateware.spec.protocol import MAX_COUNT
 
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
-from .parameters import Parameter, Setting, read_parameters
+from .parameters import DataInput, Parameter, Setting, read_parameters
 
 MODEL_CHUNK = 1 << 16  # samples that a model holds at a time, at most
 
@@ -59,6 +59,7 @@ class Sampler(ABC):
     words: Words | None = None
     lanes: int = 1  # independent samplers that take turns in the output
     fixed_time: bool = True  # every seed takes the same cycles; not so where candidates are rejected
+    data_input: DataInput | None = None  # where a job has data
 
     def __init__(self, /, **given: object) -> None:
         self.values = read_parameters(self.name, self.parameters, given)
@@ -67,6 +68,15 @@ class Sampler(ABC):
     def to_build(cls, /, **given: object) -> Self:
         """For when only the core matters: whatever else a job needs is filled in to suit it."""
         return cls(**given)
+
+    @classmethod
+    def to_export(cls, /, **given: object) -> "Sampler":
+        """The form that an export takes when only these parameters are fixed."""
+        return cls(**given)
+
+    def job_settings(self) -> tuple[Setting, ...]:
+        """Those of ``settings`` that have an effect with this sampler's other parameters."""
+        return self.settings
 
     @classmethod
     def on(cls, core: Core) -> Self:

@@ -13,7 +13,7 @@ from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..models.bliss import BlissModel
 from .base import Sampler, chunk_sizes
 from .cdt import boundary_stream
-from .parameters import Parameter, decimal, integer
+from .parameters import Parameter, Setting, decimal, integer
 from .prng import NAMES, Prng, prng_parameters
 
 
@@ -32,6 +32,9 @@ class Bliss(Sampler):
         self.prng = Prng(self.values["prng"], self.values["nonce"])
         self.seed_size = self.prng.seed_size
         self.core = Core(self.name, self.convolution.parameters)
+
+    def job_settings(self) -> tuple[Setting, ...]:
+        return self.prng.settings
 
     def job(self, randomness: bytes | ByteSource, count: int) -> Job:
         return self.prng.job(self.core, randomness, count)

@@ -12,7 +12,7 @@ from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..models.cdt import CdtModel
 from .base import MODEL_CHUNK, Sampler, chunk_sizes
-from .parameters import Parameter, decimal, integer
+from .parameters import Parameter, Setting, decimal, integer
 from .prng import NAMES, Prng, prng_parameters
 
 MAX_LANES = 32
@@ -46,6 +46,9 @@ class GaussianSampler(Sampler):
         self.gaussian = Gaussian(values["sigma"], values["precision"], values["tail"])
         self.prng = Prng(values["prng"], values["nonce"], values.get("lanes", 1))
         self.seed_size, self.lanes = self.prng.seed_size, self.prng.lanes
+
+    def job_settings(self) -> tuple[Setting, ...]:
+        return self.prng.settings
 
     def job(self, randomness: bytes | ByteSource, count: int) -> Job:
         return self.prng.job(self.core, randomness, count)

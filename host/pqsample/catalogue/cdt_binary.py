@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from pqsample_gateware.spec.cdt_binary import table_data
+from pqsample_gateware.spec.cdt_binary import LOADED_ROWS, row_words, table_data
 from pqsample_gateware.spec.cores import Core
 
 from ..job import ByteSource, Job, KnownAnswer
 from .cdt import GAUSSIAN_PARAMETERS, GaussianSampler, boundary_stream
+from .parameters import DataInput
 from .prng import NAMES, Prng
 
 # Rows of the self-test's tables: one step, a table exactly full, one row more, and a short one after a long.
@@ -38,6 +39,15 @@ class CdtBinary(GaussianSampler):
         super().__init__(**given)
         self.core = Core(self.name, {"precision": self.gaussian.precision})
         self._table = table_data(self.gaussian)
+        precision = self.gaussian.precision
+        self.data_input = DataInput(
+            f"each job's table of up to {LOADED_ROWS} rows, with tlast on its last beat. Row j, from 0, is"
+            f" 2^{precision - 1} Pr(|X| < j), rounded, in {row_words(precision)} little-endian beat(s)"
+        )
+
+    @classmethod
+    def to_export(cls, /, **given: object) -> GaussianSampler:
+        return (FixedCdtBinary if given.keys() & {"sigma", "tail"} else cls)(**given)
 
     @classmethod
     def on(cls, core: Core) -> GaussianSampler:  # type: ignore[override]

@@ -14,7 +14,7 @@ import numpy as np
 from pqsample_gateware.spec.chacha import FALCON_STATE_BYTES
 from pqsample_gateware.spec.cores import Core
 from pqsample_gateware.spec.errors import InputError
-from pqsample_gateware.spec.falcon import ARGUMENTS, BASE_BITS, RCDT, REFILL_AT, SIGMA_MIN
+from pqsample_gateware.spec.falcon import ARGUMENTS, BASE_BITS, MU_BITS, RCDT, REFILL_AT, SIGMA_MAX, SIGMA_MIN
 from pqsample_gateware.spec.modes import Mode
 from pqsample_gateware.spec.protocol import BIN_BITS
 
@@ -25,7 +25,7 @@ from ..models.generators import generator
 from .base import Sampler, chunk_sizes
 from .falcon_inputs import Calls, check_call, read_calls, real
 from .falcon_streams import close_calls, ending_at, trial
-from .parameters import Parameter, choice
+from .parameters import DataInput, Parameter, Setting, choice
 
 # Centres that the set-up treats differently: whole, a half, tiny on either side, and the largest.
 AWKWARD_CENTRES = (0.0, -7.0, -0.5, 2.0**-30 / 3, -(2.0**-60), -0.3, 1 - 2.0**-53, 0.1 - 2**30, 2**30 - 0.7)
@@ -43,6 +43,7 @@ class Falcon(Sampler):
         ),
         Parameter("base", "false", choice("false", "true"), "give the base sampler's z0 of every trial"),
     )
+    settings = (Setting("n", ARGUMENTS.fields["large"], ("512", "1024")),)
 
     def __init__(self, /, **given: object) -> None:
         super().__init__(**given)
@@ -57,6 +58,32 @@ class Falcon(Sampler):
             if self._fixed_by_hand:
                 raise InputError(f"the base sampler has no {self._fixed_by_hand[0]}; drop it, or base")
             self.calls[0, 0] = -1  # the core adds z0 + 1 to the centre
+
+    @classmethod
+    def to_export(cls, /, **given: object) -> Self:
+        """Unless both mu and sigma are fixed, each call brings the rest; the sampler gets a few examples."""
+        sampler = cls(**given)
+        mu, isigma = sampler.calls[0].tolist()
+        fixed = ("mu", "sigma") if sampler.base else sampler._fixed_by_hand
+        words = tuple(
+            word if name in fixed else None
+            for name, word in zip(("mu", "sigma"), sampler.calls[0].view(np.uint64).tolist(), strict=True)
+        )
+        if None in words:
+            sampler = sampler.with_calls(
+                (mu if "mu" in fixed else centre, isigma if "sigma" in fixed else 0.56 + 0.025 * number)
+                for number, centre in enumerate(AWKWARD_CENTRES)
+            )
+        what = ", then ".join(name for name, w in zip(("mu", "1/sigma"), words, strict=True) if w is None)
+        sampler.data_input = DataInput(
+            f"for each sample {what}, as IEEE binary64, with tlast on the job's last beat. Keep |mu| below"
+            f" 2^{MU_BITS}, and sigma between sigma_min and {SIGMA_MAX}",
+            words if words != (None, None) else (None,),
+        )
+        return sampler
+
+    def job_settings(self) -> tuple[Setting, ...]:
+        return () if self.base else self.settings
 
     def with_inputs(self, path: str | Path) -> Self:
         if self._fixed_by_hand:

@@ -15,7 +15,7 @@ from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..models.hqc import WORDS, HqcModel, expander_stream, position_chances, slot_chances
 from .base import Sampler, Words
-from .parameters import Parameter, choice, integer
+from .parameters import Parameter, Setting, choice, integer
 
 _SETS = {each.name: each for each in SETS}
 _VERSIONS = {each.name: each for each in VERSIONS}
@@ -98,6 +98,12 @@ class Hqc(SupportSampler):
         Parameter(
             "calls", None, integer(1, max(CALLS.values())), "supports from a seed (all: 2, or 3 to encrypt)"
         ),
+    )
+    settings = (
+        Setting("set", ARGUMENTS.fields["set"], tuple(_SETS)),
+        Setting("version", ARGUMENTS.fields["version"], tuple(_VERSIONS)),
+        Setting("use", ARGUMENTS.fields["encrypt"], ("keygen", "encrypt")),
+        Setting("calls", ARGUMENTS.fields["calls"], default_by="use"),
     )
 
     def __init__(self, /, **given: object) -> None:

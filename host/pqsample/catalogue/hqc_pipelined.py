@@ -12,7 +12,7 @@ from ..job import ByteSource, KnownAnswer, Samples
 from ..models.hqc import one_pass, position_chances
 from .base import Words
 from .hqc import SET_PARAMETER, SupportSampler, awkward_choices, words_for
-from .parameters import Parameter, integer
+from .parameters import Parameter, Setting, integer
 
 
 class HqcPipelined(SupportSampler):
@@ -21,6 +21,10 @@ class HqcPipelined(SupportSampler):
     parameters: ClassVar = (
         SET_PARAMETER,
         Parameter("weight", None, integer(1, MAX_WEIGHT), "positions to draw (the set's: 66, 100, 131)"),
+    )
+    settings = (
+        Setting("set", PIPELINED_ARGUMENTS.fields["set"], tuple(each.name for each in SETS)),
+        Setting("weight", PIPELINED_ARGUMENTS.fields["weight"], default_by="set"),
     )
     version = PIPELINED_VERSION
     seed_size = PIPELINED_VERSION.seed_size

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from pqsample_gateware.spec.errors import InputError
 
@@ -25,12 +25,24 @@ class Parameter:
 class Setting:
     """A parameter that each job sets, in these ``bits`` of its arguments: an input of an exported core.
 
-    The bits hold the value's place in ``choices`` or, where there are none, the number itself.
+    The bits hold the value's place in ``choices`` or, where there are none, the number itself. They lie
+    in the job's domain instead if ``field`` says so. A number whose default depends on another setting
+    names that one in ``default_by``; it cannot be zero, so zero on its input asks for the default.
     """
 
     name: str
     bits: range
     choices: tuple[str, ...] = ()
+    field: Literal["arguments", "domain"] = "arguments"
+    default_by: str | None = None
+
+
+@dataclass(frozen=True)
+class DataInput:
+    """How an exported core gets a job's data: in items of ``words``, each a constant or None for a beat."""
+
+    help: str
+    words: tuple[int | None, ...] = (None,)
 
 
 def decimal(text: str) -> Decimal:

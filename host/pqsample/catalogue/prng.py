@@ -8,9 +8,10 @@ from pqsample_gateware.spec.modes import SPONGES, Mode
 
 from ..job import ByteSource, Job
 from ..models.generators import generator
-from .parameters import Parameter, choice, integer
+from .parameters import Parameter, Setting, choice, integer
 
 NAMES = ("shake256", "shake128", "cshake128", "cshake256", "chacha20", "trivium")
+NONCE = Setting("nonce", range(16), field="domain")
 
 # The seed lengths that a generator takes, where it is choosy, and what they hold.
 _SEEDS = {
@@ -47,6 +48,10 @@ class Prng:
     @property
     def takes_nonce(self) -> bool:
         return self.mode in SPONGES and SPONGES[self.mode].takes_domain
+
+    @property
+    def settings(self) -> tuple[Setting, ...]:
+        return (NONCE,) if self.takes_nonce else ()
 
     @property
     def seed_size(self) -> int:

@@ -12,7 +12,7 @@ from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..models.qtesla_gauss import chunk_sources, draw, reference_weights
 from .base import Sampler, Words, chunk_sizes
-from .parameters import Parameter, choice, integer
+from .parameters import Parameter, Setting, choice, integer
 
 RULES = ("exact", "reference")
 _SETS = {parameters.name: parameters for parameters in SETS}
@@ -40,6 +40,11 @@ class QteslaGauss(Sampler):
         Parameter("set", "p-I", choice(*_SETS), "parameter set: " + ", ".join(_SETS)),
         Parameter("nonce", "0", integer(0, 0xFFFF), "the polynomial's nonce; qTESLA uses it modulo 256"),
         Parameter("compare", "exact", choice(*RULES), "exact, or reference to match qTESLA's own code"),
+    )
+    settings = (
+        Setting("set", ARGUMENTS.fields["set"], tuple(_SETS)),
+        Setting("nonce", ARGUMENTS.fields["nonce"]),
+        Setting("compare", ARGUMENTS.fields["reference"], RULES),
     )
     core = Core(name)
     seed_size = SEED_BYTES

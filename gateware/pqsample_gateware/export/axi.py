@@ -1,0 +1,231 @@
+"""An engine behind AXI4-Stream ports, with the life of a job that the SoC gives it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import Array, Cat, Constant, If, Mux, Replicate, Signal
+
+from ..blocks import WipedBy, any_of, moves, skid_buffer
+from ..engine import MESSAGE, WIPE_CYCLES, Engine
+from ..prng.generators import Generators
+from ..soc.jobs import SETTLE_CYCLES
+from ..spec.modes import Mode
+
+COUNT_BITS = 32
+
+# From the edge that ends a job until the first at which an input can be ready, if no memory is cleared.
+REST_CYCLES = WIPE_CYCLES + SETTLE_CYCLES + 1
+
+
+@dataclass(frozen=True)
+class Input:
+    """A ``port`` that sets these ``bits`` of the engine's ``field``, arguments or domain.
+
+    With ``defaults``, a zero on it stands for the default at the place that the bits ``default_by`` of the
+    arguments hold.
+    """
+
+    port: str
+    field: str
+    bits: range
+    defaults: Sequence[int] = ()
+    default_by: range = range(0)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What an export fixes, and what it leaves to its ports.
+
+    ``mode``, ``domain``, ``arguments``: as in a job, but for the bits of ``inputs``. ``Mode.STREAM`` puts
+    ``s_axis_rand`` in place of the seed. ``generators``: the modes to build a generator for. ``count``:
+    samples in a job, 0 to leave its end to the engine, or None for an input. ``data``: the words that make up
+    one item of the engine's data, with None for those that come from ``s_axis_data``.
+    """
+
+    sample_bits: int
+    mode: Mode
+    generators: Collection[Mode] = ()
+    domain: int = 0
+    arguments: int = 0
+    inputs: Sequence[Input] = ()
+    count: int | None = 0
+    data: Sequence[int | None] = ()
+
+
+class AxiCore(LiteXModule):
+    """``ports`` has them by name, without the clock, and ``outputs`` names those that are driven.
+
+    Latency: 1 cycle on the way in and 1 on the way out. Only ``s_axis_rand_tready`` and
+             ``s_axis_data_tready`` can depend combinationally on an input, their own ``tvalid``.
+    Leakage: none of its own. ``m_axis_tdata`` is zero except for the samples on offer.
+    """
+
+    def __init__(self, engine: Engine, wiring: Wiring) -> None:
+        self.ports: dict[str, Signal] = {}
+        self.outputs: set[str] = set()
+        stops = ~self.input("aresetn") | self.input("zeroize")
+        self.wipe = Signal()
+        self.awake = Signal()  # wiped and cleared, so the ports may move
+        self.job = WipedBy(self.wipe)(_Job(self, engine, wiring))
+        if wiring.generators:
+            self.generators = Generators(wiring.generators, engine.generator.lanes)
+            near, far = engine.generator, self.generators.port
+            self.comb += [
+                self.generators.wipe.eq(self.wipe),
+                far.mode.eq(near.mode),
+                far.domain.eq(near.domain),
+                far.restart.eq(near.restart),
+                near.message.connect(far.message),
+                far.random.connect(near.random),
+            ]
+
+        # The reset reaches these three registers alone. The wipe that it starts does the rest.
+        self.timer = timer = Signal(max=REST_CYCLES)
+        self.sync += If(
+            stops | self.job.ends,
+            self.wipe.eq(1),
+            self.awake.eq(0),
+            timer.eq(0),
+        ).Else(
+            If(timer == WIPE_CYCLES - 1, self.wipe.eq(0)),
+            If(timer != REST_CYCLES - 2, timer.eq(timer + 1)).Elif(~engine.clearing, self.awake.eq(1)),
+        )
+
+    def input(self, name: str, width: int = 1) -> Signal:
+        return self.ports.setdefault(name, Signal(width))
+
+    def output(self, name: str, value: Any) -> None:
+        self.outputs.add(name)
+        self.comb += self.input(name, len(value)).eq(value)
+
+
+class _Job(LiteXModule):
+    """All that a wipe forgets. ``ends`` (out): the last beat is leaving."""
+
+    def __init__(self, core: AxiCore, engine: Engine, wiring: Wiring) -> None:
+        self.engine = engine
+        self.ends = Signal()
+        self.started = Signal()
+        self.seeded = Signal()  # the engine has all of the seed
+        self.starts = Signal()
+        self.sync += [
+            If(self.starts, self.started.eq(1)),
+            If(moves(engine.seed) & engine.seed.last, self.seeded.eq(1)),
+        ]
+        if wiring.mode == Mode.STREAM:
+            self._take_random(core)
+        else:
+            self._take_seed(core)
+        if wiring.data:
+            self._take_data(core, wiring.data)
+        self._take_settings(core, wiring)
+        self._give_samples(core, wiring)
+
+    def _take_seed(self, core: AxiCore) -> None:
+        data, keep = core.input("s_axis_seed_tdata", 64), core.input("s_axis_seed_tkeep", 8)
+        last, valid = core.input("s_axis_seed_tlast"), core.input("s_axis_seed_tvalid")
+        self.inward = stream.PipeValid(MESSAGE)
+        word = self.inward.sink
+        closed = Signal()
+        core.output("s_axis_seed_tready", core.awake & ~closed & word.ready)
+        self.comb += [
+            word.valid.eq(core.awake & ~closed & valid),
+            word.last.eq(last),
+            word.data.eq(data & Cat(Replicate(kept, 8) for kept in keep)),
+            word.size.eq(any_of(Mux(keep[n - 1] & ((keep >> n)[0] == 0), n, 0) for n in range(1, 9))),
+            self.inward.source.connect(self.engine.seed),
+            self.starts.eq(moves(word) & ~self.started),
+        ]
+        self.sync += If(moves(word) & last, closed.eq(1))
+
+    def _take_random(self, core: AxiCore) -> None:
+        """As in a job with a stream, the seed is empty and the generator's messages go nowhere."""
+        seed, generator = self.engine.seed, self.engine.generator
+        data, valid = core.input("s_axis_rand_tdata", 64), core.input("s_axis_rand_tvalid")
+        core.output("s_axis_rand_tready", core.awake & self.started & generator.random.ready)
+        self.comb += [
+            self.starts.eq(core.awake & valid & ~self.started),
+            seed.valid.eq(self.started & ~self.seeded),
+            seed.last.eq(1),
+            generator.message.ready.eq(1),
+            generator.random.valid.eq(self.started & valid),
+            generator.random.data.eq(data),
+        ]
+
+    def _take_data(self, core: AxiCore, item: Sequence[int | None]) -> None:
+        data = self.engine.data
+        word, valid, last = None, 1, 1
+        if None in item:
+            word = core.input("s_axis_data_tdata", 64)
+            last, valid = core.input("s_axis_data_tlast"), core.input("s_axis_data_tvalid")
+        place = Signal(max=max(2, len(item)))
+        completes = place == len(item) - 1 if len(item) > 1 else Constant(1)
+        closed = Signal()  # what follows is the next job's
+        self.comb += [
+            data.valid.eq(self.seeded & ~closed & valid),
+            data.data.eq(Array(word if each is None else Constant(each, 64) for each in item)[place]),
+            data.last.eq(completes & last),
+        ]
+        self.sync += If(moves(data), place.eq(Mux(completes, 0, place + 1)), closed.eq(data.last))
+        if None in item:
+            core.output("s_axis_data_tready", core.awake & self.seeded & ~closed & data.ready & completes)
+
+    def _take_settings(self, core: AxiCore, wiring: Wiring) -> None:
+        engine = self.engine
+        fields = {"domain": engine.domain, "arguments": engine.arguments}
+        offered = Signal(64)  # the arguments as the ports have them
+        self.comb += [
+            engine.mode.eq(wiring.mode.value),
+            engine.domain.eq(wiring.domain),
+            engine.arguments.eq(wiring.arguments),
+            offered.eq(wiring.arguments),
+        ]
+        for each in wiring.inputs:
+            place = slice(each.bits.start, each.bits.stop)
+            value = core.input(each.port, len(each.bits))
+            if each.field == "arguments":
+                self.comb += offered[place].eq(value)
+            if each.defaults:
+                choice = offered[each.default_by.start : each.default_by.stop]
+                value = Mux(value == 0, Array(each.defaults)[choice], value)
+            held = Signal(len(each.bits))
+            self.sync += If(self.starts, held.eq(value))
+            self.comb += fields[each.field][place].eq(held)
+
+    def _give_samples(self, core: AxiCore, wiring: Wiring) -> None:
+        engine = self.engine
+        self.outward = skid_buffer(engine.source.description)
+        beat = self.outward.source
+        valid, ready = core.awake & beat.valid, Signal()
+        self.comb += [engine.source.connect(self.outward.sink), beat.ready.eq(ready)]
+
+        last = beat.last
+        in_beat = beat.count if engine.slots > 1 else Constant(1)
+        kept = [valid & (in_beat > slot) for slot in range(engine.slots)]
+        if wiring.count != 0:
+            count = core.input("count", COUNT_BITS) if wiring.count is None else Constant(wiring.count)
+            low_bits = engine.slots.bit_length()
+            self.remaining = remaining = Signal(max(len(count), low_bits + 1))
+            self.counted = counted = Signal()
+            self.sync += If(self.starts, remaining.eq(count), counted.eq(count != 0)).Elif(
+                moves(beat), remaining.eq(remaining - in_beat)
+            )
+            near_end = counted & (remaining[low_bits:] == 0)
+            last = last | near_end & (remaining[:low_bits] <= in_beat)
+            kept[1:] = [k & ~(near_end & (remaining[:low_bits] <= n)) for n, k in enumerate(kept[1:], 1)]
+
+        keep = Signal(engine.slots)
+        samples = [Signal(wiring.sample_bits) for _ in kept]
+        for slot, sample in enumerate(samples):
+            bits = beat.data[slot * engine.width : (slot + 1) * engine.width]
+            sign = bits[-1] if engine.signed else Constant(0)
+            self.comb += sample.eq(Mux(keep[slot], Cat(bits, Replicate(sign, wiring.sample_bits)), 0))
+        self.comb += [keep.eq(Cat(kept)), self.ends.eq(valid & ready & last)]
+        core.output("m_axis_tdata", Cat(samples))
+        core.output("m_axis_tkeep", Cat(Replicate(bit, wiring.sample_bits // 8) for bit in keep))
+        core.output("m_axis_tlast", valid & last)
+        core.output("m_axis_tvalid", valid)
+        self.comb += ready.eq(core.input("m_axis_tready"))

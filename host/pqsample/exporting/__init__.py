@@ -1,0 +1,85 @@
+"""A core as one Verilog file that stands alone, and a bench for it."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from litex.gen.fhdl.verilog import _ieee_1800_2017_verilog_reserved_keywords
+
+from pqsample_gateware.export.axi import AxiCore
+from pqsample_gateware.export.printer import print_module
+from pqsample_gateware.spec.errors import InputError
+
+from ..output import whole_file
+from ..text import quoted
+from .bench import bench
+from .header import header
+from .plan import make_plan, port_of
+from .vectors import vectors
+
+LONGEST_NAME = 60  # Verilator mangles longer ones, once a RAM's suffix is added
+_KEYWORDS = {word.strip() for word in _ieee_1800_2017_verilog_reserved_keywords}
+
+
+class Export:
+    """``verilog`` is the file's text, ``top`` its top module, and ``ports`` the width of each port.
+
+    ``m_axis_tdata`` holds samples of ``sample_bits`` each.
+    """
+
+    def __init__(self, name: str, top: str | None, parameters: Mapping[str, object]) -> None:
+        self._plan = plan = make_plan(name, parameters)
+        self.top = f"pqsample_{name.replace('-', '_')}" if top is None else top
+        _check_name(self.top)
+        engine = plan.engine()
+        wiring = plan.wiring(engine)
+        core = AxiCore(engine, wiring)
+        # With no generator, an input that only shapes the generator's message would lead nowhere.
+        optional = [port_of(setting) for setting in plan.open_settings]
+        self._printed = print_module(core, self.top, core.ports, core.outputs, optional)
+        if re.search(rf"\b(wire|reg) (\[\S+ )?{self.top}\b", self._printed.verilog):
+            raise InputError(f"the core has a signal called {self.top}; choose another name for the module")
+        self.ports = self._printed.ports
+        self.sample_bits = wiring.sample_bits
+        self.verilog = header(plan, wiring, core, self._printed, self.top) + self._printed.verilog
+
+    @cached_property
+    def testbench(self) -> str:
+        """A self-checking bench, module ``top`` with ``_tb`` after it, that holds its own vectors."""
+        return bench(self.top, self._printed, self.sample_bits, vectors(self._plan))
+
+    def write(self, path: str | Path, *, testbench: bool = False) -> list[Path]:
+        """Write ``core.v``, and if asked ``core_tb.v`` beside it. Returns the paths."""
+        texts = {Path(path): self.verilog}
+        if testbench:
+            texts[bench_path(Path(path))] = self.testbench
+        for each, text in texts.items():
+            with whole_file(each) as file:
+                file.write(text.encode())
+        return list(texts)
+
+
+def export(name: str, /, *, top: str | None = None, **parameters: object) -> Export:
+    """A sampler of the catalogue, or ``keccak``, ``trivium`` or ``chacha20``, with AXI4-Stream ports.
+
+    A parameter that is given becomes a constant, and one that a job can set becomes an input if it is not.
+    ``prng="none"`` leaves the generator out. ``count`` fixes the length of a job that has none of its own:
+    0 is no end, and ``"input"`` is a port.
+    """
+    return Export(name, top, parameters)
+
+
+def bench_path(path: Path) -> Path:
+    return path.parent / f"{path.stem}_tb{path.suffix}"
+
+
+def _check_name(top: str) -> None:
+    if not re.fullmatch(r"[A-Za-z_]\w*", top, re.ASCII) or len(top) > LONGEST_NAME:
+        raise InputError(
+            f"{quoted(top)} cannot name a module; use up to {LONGEST_NAME} letters, digits and underscores,"
+            " and start with a letter"
+        )
+    # Tools take a comment that starts with one of these for a directive, and the header's lines may.
+    if top in _KEYWORDS or re.match(r"verilator|synopsys|synthesis|pragma", top, re.IGNORECASE):
+        raise InputError(f"Verilog tools reserve the word {top}; choose another name for the module")

@@ -1,0 +1,159 @@
+"""The comment at the top of an export: its parameters, ports and timing."""
+
+import inspect
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version
+from typing import Any
+
+from pqsample_gateware.export.axi import REST_CYCLES, AxiCore, Wiring
+from pqsample_gateware.export.printer import Printed
+from pqsample_gateware.export.syntax import COLUMNS
+
+from ..catalogue.parameters import Setting
+from .generators import Generator
+from .plan import Plan, port_of
+from .vectors import seed_sizes
+
+_FIGURES = re.compile(r"^(Latency|Throughput|Leakage): +(.*(?:\n +.*)*)", re.MULTILINE)
+
+
+def header(plan: Plan, wiring: Wiring, core: AxiCore, printed: Printed, top: str) -> str:
+    lines = [
+        *_paragraph(f"Module {top}: {plan.sampler.summary}."),
+        f"Written by pqsample {version('pqsample')}. SPDX-License-Identifier: BSD-2-Clause",
+        *_section("Parameters", _parameters(plan, printed)),
+        *_section("Ports", _ports(plan, wiring, printed)),
+        *_section("Timing, in cycles of aclk", _timing(plan, core)),
+    ]
+    if printed.rams:
+        swap = "To use your own, define the macro of this name followed by _external, and supply the module."
+        rams = [name for name, _ in printed.rams]
+        lines += _section(
+            "RAMs", ((name, f"{rams.count(name)} of them. {swap}") for name in dict.fromkeys(rams))
+        )
+    return "".join(f"// {line}".rstrip() + "\n" for line in lines) + "\n"
+
+
+def _paragraph(text: str, first: str = "") -> list[str]:
+    return textwrap.wrap(
+        text, COLUMNS - 3, initial_indent=first, subsequent_indent=" " * len(first), break_on_hyphens=False
+    )
+
+
+def _section(title: str, rows: Iterable[tuple[str, str]]) -> Iterator[str]:
+    listed = list(rows)
+    yield from ("", title)
+    width = max(len(label) for label, _ in listed)
+    for label, text in listed:
+        yield from _paragraph(text, f"  {label:{width}}  ")
+
+
+def _parameters(plan: Plan, printed: Printed) -> Iterator[tuple[str, str]]:
+    sampler = plan.sampler
+    yield "core", sampler.name
+    inputs = {setting.name: port_of(setting) for setting in plan.open_settings}
+    for parameter in sampler.parameters:
+        name = parameter.name
+        value = str(plan.given.get(name, sampler.values[name])).strip()
+        if name in inputs:
+            if inputs[name] in printed.ports:
+                yield name, f"set by each job, on {inputs[name]}"
+        elif None in plan.data_words and name in ("mu", "sigma", "tail") and name not in plan.given:
+            yield name, "set on s_axis_data"
+        elif name in ("prng", "nonce") and name not in plan.given and not (plan.seeded and name == "prng"):
+            continue
+        else:
+            yield name, f"{'the default' if value == 'None' else value}: {parameter.help}"
+    if not plan.seeded:
+        yield "prng", "none: the random words come in on s_axis_rand"
+    if sampler.fixed_count is None:
+        yield (
+            "count",
+            "set by each job" if plan.count is None else str(plan.count or "none: a job has no end"),
+        )
+
+
+def _ports(plan: Plan, wiring: Wiring, printed: Printed) -> Iterator[tuple[str, str]]:
+    unit = "byte" if isinstance(plan.sampler, Generator) else "sample"
+    slots = printed.ports["m_axis_tdata"] // wiring.sample_bits
+    form = "" if unit == "byte" else f" of {wiring.sample_bits} bits in two's complement"
+    data = plan.sampler.data_input
+    notes = {
+        "aclk": "the one clock; its rising edge",
+        "aresetn": "synchronous, active low. One cycle is enough, from any state; it acts as zeroize does",
+        "zeroize": "high for a cycle or more: drop the job, and any beat on offer, and wipe all secrets",
+        "s_axis_seed_tdata": f"a seed starts a job, its first byte in the low bits. {_seeds(plan)}",
+        "s_axis_seed_tkeep": "all ones, except that the last beat keeps only its low bytes",
+        "s_axis_seed_tlast": "on the seed's last beat",
+        "s_axis_rand_tdata": "random bytes, the first in the low bits. A job starts when a beat is on offer,"
+        " and may take words beyond those that it uses",
+        "s_axis_data_tdata": data.help if data else "",
+        "count": f"{unit}s in the job, or 0 for no end but zeroize. Read at the job's first beat",
+        "m_axis_tdata": f"{'one ' + unit if slots == 1 else f'up to {slots} {unit}s'}{form}"
+        + (", the first in the low bits" if slots > 1 else ""),
+        "m_axis_tkeep": "a bit for each byte" + ("; any beat may be partial" if slots > 1 else ""),
+        "m_axis_tlast": "on the job's last beat" if plan.sampler.fixed_count or plan.count != 0 else "never",
+        **{port_of(setting): _setting(plan, setting) for setting in plan.open_settings},
+    }
+    for name, width in printed.ports.items():
+        direction = "out" if name in printed.outputs else "in "
+        yield f"{direction} {name}{f'[{width - 1}:0]' if width > 1 else ''}", notes.get(name, "handshake")
+
+
+def _seeds(plan: Plan) -> str:
+    cases = {"": plan.sampler}
+    for setting in plan.open_settings:
+        variants = {f" with {setting.name} {c}": plan.variant({setting.name: c}) for c in setting.choices}
+        found = {label: variant for label, variant in variants.items() if variant}
+        if len({tuple(seed_sizes(variant)) for variant in found.values()}) > 1:
+            cases = found
+    described = []
+    for label, sampler in cases.items():
+        sizes = seed_sizes(sampler)
+        described.append(("any number" if len(sizes) > 8 else " or ".join(map(str, sizes))) + label)
+    return f"Bytes in it: {'; '.join(described)}"
+
+
+def _setting(plan: Plan, setting: Setting) -> str:
+    if setting.choices:
+        meaning = ", ".join(f"{number} for {choice}" for number, choice in enumerate(setting.choices))
+    else:
+        [meaning] = (
+            parameter.help for parameter in plan.sampler.parameters if parameter.name == setting.name
+        )
+    default = "; 0 for the default" if setting.default_by else ""
+    return f"{meaning}{default}. Read at the job's first beat"
+
+
+def _timing(plan: Plan, core: AxiCore) -> Iterator[tuple[str, str]]:
+    yield (
+        "Jobs",
+        f"follow one another with no reset. After a last beat, a reset or zeroize, no input is ready for"
+        f" {REST_CYCLES} cycles or, if there are RAMs to clear, until that is done. A stream may stall at any time.",
+    )
+    yield (
+        "Ports",
+        "add 1 cycle on the way in and 1 on the way out to the figures below, which are simulated. There,"
+        " sink and source are a block's own input and output.",
+    )
+    yield from _figures(core.job.engine).items()
+    for name in "keccak", "trivium", "chacha", "falcon":
+        if block := getattr(getattr(core, "generators", None), name, None):
+            figures = " ".join(f"{title}: {text}" for title, text in _figures(block).items())
+            yield type(block).__name__, figures
+
+
+def _figures(module: Any) -> dict[str, str]:
+    """From the docstrings, which the tests hold the cores to: the outermost that states each figure."""
+    found: dict[str, str] = {}
+    queue = [module]
+    for each in queue:
+        queue += [child for _, child in each._submodules]
+        figures = dict(_FIGURES.findall(inspect.cleandoc(type(each).__doc__ or "")))
+        # A memory or a buffer states a latency too, but no leakage.
+        for title, text in figures.items() if "Leakage" in figures else ():
+            if not text.startswith("as for"):
+                found.setdefault(title, " ".join(text.replace("``", "").split()))
+    return found

@@ -1,0 +1,129 @@
+"""Which of a core's parameters an export fixes, and which become its inputs."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from pqsample_gateware.engine import Engine, make_engine
+from pqsample_gateware.export.axi import COUNT_BITS, Input, Wiring
+from pqsample_gateware.export.bare import BareGenerator
+from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.modes import Mode
+
+from .. import catalogue
+from ..catalogue.base import Sampler
+from ..catalogue.parameters import Setting, integer
+from ..job import Job
+from ..text import quoted
+from .generators import GENERATORS, Generator
+
+
+def port_of(setting: Setting) -> str:
+    """The suffix warns that the input holds a place in a list, and keeps ``set`` and ``use`` legal."""
+    return f"{setting.name}_select" if setting.choices else setting.name
+
+
+def setting_in(job: Job, setting: Setting) -> int:
+    field: int = getattr(job, setting.field)
+    return (field >> setting.bits.start) % (1 << len(setting.bits))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """``given``: the catalogue's parameters that are fixed. ``count``: as in ``Wiring``."""
+
+    kind: type[Sampler]
+    given: Mapping[str, object]
+    sampler: Sampler
+    seeded: bool
+    count: int | None
+
+    @cached_property
+    def job(self) -> Job:
+        """A job with the export's constants, and defaults for the rest."""
+        randomness = bytes(self.sampler.seed_size) if self.seeded else io.BytesIO()
+        return self.sampler.job(randomness, self.sampler.fixed_count or 1)
+
+    @property
+    def open_settings(self) -> list[Setting]:
+        return [setting for setting in self.sampler.job_settings() if setting.name not in self.given]
+
+    @property
+    def data_words(self) -> tuple[int | None, ...]:
+        return self.sampler.data_input.words if self.sampler.data_input else ()
+
+    def variant(self, settings: Mapping[str, object]) -> Sampler | None:
+        """The sampler with these values on the export's inputs, unless it refuses them."""
+        try:
+            return self.kind.to_export(**self.given, **settings)
+        except InputError:
+            return None
+
+    def engine(self) -> Engine:
+        if isinstance(self.sampler, Generator):
+            return BareGenerator(self.sampler.mode, self.sampler.lanes)
+        return make_engine(self.sampler.core)
+
+    def wiring(self, engine: Engine) -> Wiring:
+        alone = isinstance(self.sampler, Generator)
+        # Room for a sign, so that every sample reads right as two's complement. Bytes stay bytes.
+        needed = engine.width + (not engine.signed and not alone)
+        return Wiring(
+            sample_bits=next((bits for bits in (8, 16) if needed <= bits), 32),
+            mode=self.job.mode if self.seeded else Mode.STREAM,
+            generators=[self.job.mode] if self.seeded and not alone else [],
+            domain=self.job.domain,
+            arguments=self.job.arguments,
+            inputs=[self._input(setting) for setting in self.open_settings],
+            count=self.count,
+            data=self.data_words,
+        )
+
+    def _input(self, setting: Setting) -> Input:
+        if setting.default_by is None:
+            return Input(port_of(setting), setting.field, setting.bits)
+        [other] = (each for each in self.sampler.settings if each.name == setting.default_by)
+        jobs = (self.kind(**{other.name: choice}).job(io.BytesIO(), 1) for choice in other.choices)
+        defaults = [setting_in(job, setting) for job in jobs]
+        return Input(port_of(setting), setting.field, setting.bits, defaults, other.bits)
+
+
+def make_plan(name: str, parameters: Mapping[str, object]) -> Plan:
+    if name not in (*catalogue.NAMES, *GENERATORS):
+        names = ", ".join([*catalogue.NAMES, *GENERATORS])
+        raise InputError(f"there is no core {quoted(name)} to export; choose from {names}")
+    kind = GENERATORS[name] if name in GENERATORS else catalogue.entry(name)
+    given = {key: value for key, value in parameters.items() if value is not None}
+    count = given.pop("count", None)
+    chooses = any(parameter.name == "prng" for parameter in kind.parameters)
+    seeded = str(given.get("prng", "")).strip().lower() != "none"
+    if "prng" in given and name in GENERATORS:
+        raise InputError(f"{name} is a generator itself; drop prng")
+    if not seeded:
+        del given["prng"]
+        if chooses and "nonce" in given:
+            raise InputError("nonce belongs to the generator, which prng=none leaves out; drop one of them")
+        if chooses and kind.to_build(**given).lanes > 1:
+            raise InputError(
+                "s_axis_rand feeds one lane; drop lanes, or keep the generator with prng=trivium"
+            )
+    elif "prng" in given and not chooses:
+        raise InputError(f"the scheme chooses {name}'s generator; drop prng, or leave it out with prng=none")
+    sampler = kind.to_export(**given)
+    return Plan(kind, given, sampler, seeded, _count(sampler, count, seeded))
+
+
+def _count(sampler: Sampler, asked: object, seeded: bool) -> int | None:
+    if sampler.fixed_count is not None:
+        if asked is not None:
+            raise InputError(f"with these parameters a job of {sampler.name} ends by itself; drop the count")
+        return 0
+    if asked is None:
+        # Whoever supplies the random words can stop them, so that form spends no logic on a counter.
+        return None if seeded else 0
+    text = str(int(asked) if isinstance(asked, float) and asked.is_integer() else asked).strip()
+    try:
+        return None if text.lower() == "input" else integer(0, (1 << COUNT_BITS) - 1)(text)
+    except ValueError as error:
+        raise InputError(f"count must be {error} (0 for no end), or input; got {quoted(text)}") from None

@@ -1,0 +1,126 @@
+"""The jobs of an export's bench, with the reference model's answers."""
+
+import io
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+
+import numpy as np
+
+from pqsample_gateware.spec.errors import InputError
+
+from ..catalogue.base import Sampler
+from ..job import Job, KnownAnswer
+from .plan import Plan, port_of, setting_in
+
+SAMPLES = 301  # of a job that has no length of its own; odd, so that a wide beat ends partial
+LONGEST_JOB = 4096  # of a larger constant count only the start is checked
+LONGEST_SEED = 200  # that is tried: more than any block of Keccak
+KNOWN_ANSWERS = 4
+
+
+@dataclass(frozen=True)
+class Vector:
+    """``ends``: the last of ``expected`` comes with tlast. Otherwise the bench stops the job with zeroize."""
+
+    name: str
+    inputs: dict[str, int]
+    seed: bytes
+    random: list[int]
+    data: list[int]
+    expected: list[int]
+    ends: bool
+
+
+class _Recorded:
+    """Random bytes, which remember how far they were read."""
+
+    def __init__(self, chance: random.Random) -> None:
+        self.chance, self.taken = chance, bytearray()
+
+    def read(self, size: int, /) -> bytes:
+        self.taken += (piece := self.chance.randbytes(size))
+        return piece
+
+
+def seed_sizes(sampler: Sampler) -> list[int]:
+    def suits(size: int) -> bool:
+        try:
+            sampler.job(bytes(size), 1)
+        except InputError:
+            return False
+        return True
+
+    return list(filter(suits, range(LONGEST_SEED)))
+
+
+def vectors(plan: Plan) -> list[Vector]:
+    """The defaults, a job cut short, every choice of every input, and the rare cases that suit."""
+    chance = random.Random(plan.sampler.name)
+    jobs = max([2, *(len(setting.choices) for setting in plan.open_settings)])
+    first, *others = (_drawn(plan, number, chance) for number in range(jobs))
+    cut = replace(others[0], name="stopped by zeroize", expected=others[0].expected[:3], ends=False)
+    suitable = (answer for answer in plan.sampler.known_answers() if _suits(plan, answer.job))
+    known = [_vector(plan, answer, whole=False) for answer in islice(suitable, KNOWN_ANSWERS)]
+    return [first, cut, *others, *known]
+
+
+def _drawn(plan: Plan, number: int, chance: random.Random) -> Vector:
+    chosen: dict[str, object] = {}
+    for setting in plan.open_settings if number else ():
+        values: Iterator[object] = (chance.getrandbits(len(setting.bits)) for _ in range(20))
+        if setting.choices:
+            values = islice(cycle(setting.choices), number, number + len(setting.choices))
+        if setting.default_by is None or number == 1:
+            tried = (chosen | {setting.name: value} for value in values)
+            chosen = next((each for each in tried if plan.variant(each)), chosen)
+    sampler = plan.variant(chosen) or plan.sampler
+    count = sampler.fixed_count or min(plan.count or SAMPLES + 2 * number, LONGEST_JOB)
+    if plan.seeded:
+        sizes = seed_sizes(sampler)
+        size = chance.choice([size for size in sizes if size != sampler.seed_size] or sizes)
+        seed = chance.randbytes(size if number % 2 else sampler.seed_size)
+        if sampler.lanes > 1:
+            seed = seed[:19].ljust(len(seed), b"\0")
+        job, pieces = sampler.job(seed, count), list(sampler.model(seed, count))
+    else:
+        source = _Recorded(chance)
+        pieces = list(sampler.model(source, count))
+        job = sampler.job(io.BytesIO(source.taken), count)
+    name = ", ".join(f"{key}={value}" for key, value in chosen.items()) or ("again" if number else "defaults")
+    vector = _vector(plan, KnownAnswer(name, job, np.concatenate(pieces)), whole=True)
+    defaults = {
+        port_of(each): 0 for each in plan.open_settings if each.default_by and each.name not in chosen
+    }
+    return replace(vector, inputs=vector.inputs | defaults)
+
+
+def _vector(plan: Plan, answer: KnownAnswer, *, whole: bool) -> Vector:
+    job, expected = answer.job, answer.expected[: plan.count or None].tolist()
+    inputs = {port_of(setting): setting_in(job, setting) for setting in plan.open_settings}
+    if plan.count is None:
+        inputs["count"] = len(expected)
+    ends = plan.count in (None, len(expected)) or (whole and plan.sampler.fixed_count is not None)
+    data = [word for word, fixed in zip(_words(job.data), cycle(plan.data_words)) if fixed is None]
+    stream = job.stream.read(-1) if job.stream else b""
+    return Vector(answer.name, inputs, job.seed, _words(stream), data, expected, ends)
+
+
+def _suits(plan: Plan, job: Job) -> bool:
+    """Whether a job agrees with all that the export fixes."""
+    fixed = plan.job
+    differences = {"arguments": job.arguments ^ fixed.arguments, "domain": job.domain ^ fixed.domain}
+    for setting in plan.open_settings:
+        differences[setting.field] &= ~((1 << setting.bits.stop) - (1 << setting.bits.start))
+    return (
+        job.core == fixed.core
+        and (job.stream is None) == plan.seeded
+        and (job.mode == fixed.mode or not plan.seeded)
+        and not any(differences.values())
+        and all(each in (None, word) for word, each in zip(_words(job.data), cycle(plan.data_words)))
+    )
+
+
+def _words(data: bytes) -> list[int]:
+    return [int.from_bytes(data[start : start + 8], "little") for start in range(0, len(data), 8)]
