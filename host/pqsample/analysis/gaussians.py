@@ -1,0 +1,93 @@
+"""The ideal Gaussians, and the exact weights that tables give.
+
+Where a fair sign is drawn apart, both are taken over the magnitudes, which changes none of the distances.
+"""
+
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import pairwise
+
+import mpmath
+import numpy as np
+
+from pqsample_gateware.spec.bliss import PRECISION, Convolution
+from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.falcon import BASE_BITS, RCDT
+from pqsample_gateware.spec.gaussian import Gaussian
+
+from ..models.falcon import candidate, threshold
+from .distance import Distance, Ideal, Real, distance
+
+TERMS = 40  # on each side, past which either series below is under 2^-1000 of its sum
+MOST_NARROW_ROWS, MOST_VALUES = 2048, 1 << 17
+
+
+def discrete(sigma: Real, mu: Real = 0) -> Ideal:
+    """Weights exp(-(x - mu)^2 / 2 sigma^2) over all the integers."""
+    spread = 2 * sigma**2
+    steps = range(-TERMS, TERMS + 1)
+    if sigma < 1:
+        total = mpmath.fsum(mpmath.exp(-((mpmath.floor(mu) + x - mu) ** 2) / spread) for x in steps)
+    else:
+        # Poisson's formula: the wider the Gaussian, the faster this falls.
+        waves = (mpmath.exp(-spread * (mpmath.pi * k) ** 2) * mpmath.cospi(2 * k * mu) for k in steps)
+        total = mpmath.sqrt(mpmath.pi * spread) * mpmath.fsum(waves)
+    return lambda x: mpmath.exp(-((x - mu) ** 2) / spread) / total
+
+
+def magnitudes(sigma: Decimal) -> Ideal:
+    chance = discrete(mpmath.mpf(str(sigma)))
+    return lambda x: (2 if x else 1) * chance(x)
+
+
+def rounded_magnitudes(sigma: Decimal) -> Ideal:
+    """Of a continuous Gaussian that is rounded to the nearest integer."""
+    scale = mpmath.mpf(str(sigma)) * mpmath.sqrt(8)
+    return lambda x: mpmath.erfc(max(0, 2 * x - 1) / scale) - mpmath.erfc((2 * x + 1) / scale)
+
+
+def one_sided(sigma: Decimal) -> Ideal:
+    """Over 0, 1, 2 and so on."""
+    chance = discrete(mpmath.mpf(str(sigma)))
+    share = (1 + chance(0)) / 2
+    return lambda x: chance(x) / share
+
+
+def table_weights(table: Sequence[int], bits: int) -> dict[int, int]:
+    """On how many inputs of that many bits inversion gives each magnitude."""
+    return {x: high - low for x, (low, high) in enumerate(pairwise((0, *table, 1 << bits)))}
+
+
+def table_distance(gaussian: Gaussian, order: float) -> Distance:
+    weights = table_weights(gaussian.table, gaussian.precision - 1)
+    return distance(weights, lambda: magnitudes(gaussian.sigma), order)
+
+
+def convolution_weights(convolution: Convolution) -> dict[int, int]:
+    """Of the magnitude of x0 + k x1."""
+    k, rows = convolution.k, convolution.narrow.bound
+    if rows > MOST_NARROW_ROWS or (1 + k) * rows > MOST_VALUES:
+        raise InputError(
+            f"this sum has a table of {rows:,} rows and {(1 + k) * rows:,} magnitudes; the analysis stops"
+            f" at {MOST_NARROW_ROWS:,} and {MOST_VALUES:,}; lower sigma, or change k"
+        )
+    zero, *others = table_weights(convolution.narrow.table, PRECISION - 1).values()
+    signed = np.array([*reversed(others), 2 * zero, *others], object)
+    sums = np.zeros((1 + k) * (len(signed) - 1) + 1, object)
+    for step, weight in enumerate(signed):
+        sums[k * step : k * step + len(signed)] += weight * signed
+    return {x: (2 if x else 1) * weight for x, weight in enumerate(sums[len(sums) // 2 :])}
+
+
+def falcon_base_weights() -> dict[int, int]:
+    return {z0: high - low for z0, (high, low) in enumerate(pairwise((1 << BASE_BITS, *RCDT, 0)))}
+
+
+def falcon_weights(mu: float, isigma: float, sigma_min: float) -> dict[int, int]:
+    """A candidate's chance of being drawn, times the threshold that the core's arithmetic gives it."""
+    return {
+        math.floor(mu) + candidate(z0, b): weight * threshold(z0, b, mu, isigma, sigma_min)
+        for z0, weight in falcon_base_weights().items()
+        for b in (0, 1)
+    }

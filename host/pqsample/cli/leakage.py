@@ -1,0 +1,171 @@
+"""``pqsample leakage``."""
+
+import sys
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from pqsample_boards.targets import DEFAULT_BOARD
+from pqsample_gateware.spec.errors import InputError, PqsampleError
+
+from . import options
+from .terminal import origin, progress_bar, show, show_json, table
+
+if TYPE_CHECKING:
+    from ..leakage import Comparison, Proof, Timing
+
+MOST_LEAKS = 3  # whose paths are printed
+
+
+class Half(StrEnum):
+    PROOF = "proof"
+    TIMING = "timing"
+
+
+def leakage(
+    words: options.Words = None,
+    parameters: options.Parameters = None,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: options.Unsigned = False,
+    inputs: options.Inputs = None,
+    reveal: Annotated[
+        list[str] | None,
+        Option("--reveal", metavar="SIGNAL", help="What your core's timing may show; may be repeated."),
+    ] = None,
+    memories: Annotated[
+        bool, Option("--memories", help="Prove that addresses and write enables hold no secret either.")
+    ] = False,
+    only: Annotated[Half | None, Option("--only", help="Give one kind of evidence.")] = None,
+    jobs: Annotated[
+        int | None, Option("--jobs", metavar="N", help="Jobs to time.  [default: 100; with rejection, 600]")
+    ] = None,
+    count_text: options.Count = None,
+    seed: options.Seed = None,
+    as_json: options.Json = False,
+    device: options.Device = None,
+    board: options.Board = DEFAULT_BOARD,
+    image: options.Image = None,
+    vcd: options.Vcd = None,
+) -> None:
+    """Prove and measure that a core's timing does not depend on its secrets.
+
+    A timed job gives 16 samples, unless the scheme or -n says otherwise.
+    """
+    from ..leakage import Experiment, prove
+
+    if (reveal or inputs) and not verilog:
+        raise InputError("our cores declare their reveals and need no inputs; drop --reveal and --inputs")
+    chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
+    experiment = None
+    if only != Half.PROOF:
+        count, fixed_time = options.parse_count(count_text), not reveal if verilog else None
+        experiment = Experiment(chosen, options.choose_seed(seed, chosen), jobs, count, fixed_time=fixed_time)
+
+    # Trouble in one half is told last, so that the other's result is not lost.
+    trouble: PqsampleError | None = None
+    proofs: tuple[Proof, ...] = ()
+    timing, where = None, ""
+    if only != Half.TIMING:
+        try:
+            proofs = prove(chosen, reveal=reveal or (), memories=memories)
+        except InputError:
+            raise
+        except PqsampleError as error:
+            trouble = error
+        if not as_json:
+            for proof in proofs:
+                _show_proof(proof)
+    if experiment:
+        try:
+            with options.open_device(device, board, image, vcd) as opened:
+                opened.connection(chosen.core)
+                with progress_bar("Timing", experiment.size) as progress:
+                    timing, where = experiment.run(opened, progress), origin(opened.info)
+        except PqsampleError as error:
+            trouble = error
+
+    measured = timing.verdict if timing else "pass"
+    failed = measured == "fail" or not all(proof.holds for proof in proofs)
+    verdict = "fail" if failed else "inconclusive" if trouble else measured
+    if as_json:
+        show_json(
+            {
+                "sampler": chosen.name,
+                "verdict": verdict,
+                "proofs": [asdict(proof) | {"holds": proof.holds} for proof in proofs],
+                "timing": timing and asdict(timing) | {"verdict": timing.verdict},
+            }
+        )
+    elif timing or proofs:
+        if timing:
+            _show_timing(timing, where)
+        show(f"{verdict.upper()}: {_summary(proofs, timing)}")
+    if trouble:
+        if failed:
+            trouble.status = 1
+        raise trouble
+    sys.exit(0 if verdict == "pass" else 1)
+
+
+def _summary(proofs: "tuple[Proof, ...]", timing: "Timing | None") -> str:
+    proved = (
+        "the proof holds" if all(proof.holds for proof in proofs) else "a secret reaches what it must not"
+    )
+    measured = {
+        "pass": "the measured time shows no leak",
+        "fail": "the measured time depends on a secret",
+        "inconclusive": "too few jobs differ to compare; raise --jobs",
+    }
+    return (
+        f"{proved if proofs else 'nothing was proved'};"
+        f" {measured[timing.verdict] if timing else 'nothing was measured'}"
+    )
+
+
+def _show_proof(proof: "Proof") -> None:
+    if proof.holds:
+        covered = "a handshake, a memory address or a write enable" if proof.memories else "a handshake"
+        settings = "" if proof.arguments is None else " with these parameters"
+        but = ", except through" if proof.reveals else ""
+        show(f"Proved for {proof.design}{settings}: no secret reaches {covered}{but}")
+    else:
+        show(f"Not proved for {proof.design}")
+    for each in proof.reveals:
+        name = "" if each.what == each.signal else f"{each.signal}, "
+        show(f"  revealed: {each.what} ({name}{each.bits} bit{'s' * (each.bits > 1)})")
+    for leak in proof.leaks[:MOST_LEAKS]:
+        show(f"  a secret reaches {leak.reaches}:")
+        width = max(len(step.signal) for step in leak.path)
+        show(*(f"    {step.signal:{width}}  {step.source}".rstrip() for step in leak.path))
+    if others := proof.leaks[MOST_LEAKS:]:
+        show(f"  and also {', '.join(leak.reaches for leak in others)}")
+    show("")
+
+
+def _show_timing(timing: "Timing", where: str) -> None:
+    from ..leakage.welch import THRESHOLD
+
+    rule = "all must take the same cycles" if timing.fixed_time else f"Welch's |t| must not pass {THRESHOLD}"
+    show(f"Measured on the {where}: {timing.jobs:,} jobs of {timing.samples:,} samples; {rule}")
+    if timing.fixed_time:
+        for each in timing.comparisons[0].classes:
+            span = f"{each.least:,}" + f" to {each.most:,}" * (each.most > each.least)
+            show(f"  {each.name} seed: {span} cycles in {each.jobs:,} jobs")
+    elif timing.comparisons:
+        headings = "secret", "classes", "mean cycles", "t", "t spread", "would show", ""
+        show(table(headings, map(_row, timing.comparisons)))
+    show("")
+
+
+def _row(comparison: "Comparison") -> list[str]:
+    return [
+        comparison.secret.removeprefix("output: "),
+        ", ".join(each.name for each in comparison.classes),
+        ", ".join(f"{each.mean:.1f}" for each in comparison.classes),
+        *("inf" if t is None else f"{t:+.1f}" for t in (comparison.t, comparison.t_spread)),
+        f"{comparison.detectable:.1f}",
+        "ok" if comparison.passed else "FAIL",
+    ]

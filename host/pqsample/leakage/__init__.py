@@ -1,0 +1,55 @@
+"""Two kinds of evidence that a core's timing does not depend on its secrets: a proof, and a measurement."""
+
+from collections.abc import Iterable
+
+from pqsample_gateware.spec.errors import InputError
+
+from ..catalogue.base import Sampler
+from ..catalogue.own import OwnCore
+from ..connection import no_progress
+from ..device import Device
+from ..runner import Progress
+from ..work import Seed, resolve
+from .own import prove_own
+from .proof import Leak, Proof, Reveal, Step
+from .timing import Experiment, Timing
+from .welch import Comparison
+
+__all__ = ["Comparison", "Experiment", "Leak", "Proof", "Reveal", "Step", "Timing", "measure_timing", "prove"]
+
+
+def prove(
+    name: str | Sampler, /, *, reveal: Iterable[str] = (), memories: bool = False, **parameters: object
+) -> tuple[Proof, ...]:
+    """The proof for the core and, for one of ours, that for its generator. Needs Yosys.
+
+    ``reveal`` names signals of an ``OwnCore`` that may be taken as public, such as ``search.accept``.
+    With ``memories``, no address or write enable of the core may depend on a secret either.
+    """
+    chosen = resolve(name, parameters)
+    names = [reveal] if isinstance(reveal, str) else list(reveal)
+    if isinstance(chosen, OwnCore):
+        return (prove_own(chosen, names, memories=memories),)
+    if names:
+        raise InputError(f"{chosen.name} declares what it reveals; drop reveal")
+    from .engines import prove_engine, prove_generator  # these import Migen
+
+    job = chosen.job(bytes(chosen.seed_size), 1)
+    return prove_engine(chosen, job, memories=memories), prove_generator(job.mode, chosen.lanes)
+
+
+def measure_timing(
+    device: Device,
+    name: str | Sampler,
+    /,
+    seed: Seed | None = None,
+    jobs: int | None = None,
+    count: int | None = None,
+    *,
+    fixed_time: bool | None = None,
+    progress: Progress = no_progress,
+    **parameters: object,
+) -> Timing:
+    """Time ``jobs`` jobs of ``count`` samples. ``fixed_time`` chooses identical counts or Welch's test."""
+    experiment = Experiment(resolve(name, parameters), seed, jobs, count, fixed_time=fixed_time)
+    return experiment.run(device, progress)

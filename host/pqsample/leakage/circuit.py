@@ -1,0 +1,138 @@
+"""A whole netlist as gates, with the places where a secret would escape what gates can describe."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pqsample_gateware.spec.errors import InputError
+
+from .gates import Gate, Gates, Kind
+from .netlist import ONE, UNDEFINED, ZERO, Cell, Netlist
+
+_STORAGE = {"$dff", "$adff", "$aldff", "$dffsr", "$dlatch", "$adlatch", "$dlatchsr", "$sr"}
+_UNCLOCKED = {
+    "CLK": "a clock",
+    "ARST": "an asynchronous reset",
+    "ALOAD": "an asynchronous reset",
+    "SET": "an asynchronous reset",
+    "CLR": "an asynchronous reset",
+    "EN": "a latch's enable",
+}
+_READS, _WRITES = ("$memrd", "$memrd_v2"), ("$memwr", "$memwr_v2")
+
+
+class Sink(NamedTuple):
+    """Nets that no secret may reach."""
+
+    what: str
+    nets: list[int]
+    source: str = ""
+
+
+class Circuit:
+    """``hazards`` are the clocks, asynchronous resets, latch enables and black boxes. ``accesses`` are the
+    memories' addresses and write enables. ``floating`` are the nets that are read and never driven.
+    Only what leads to an output, a black box or a ``watched`` signal counts as read.
+    """
+
+    def __init__(self, netlist: Netlist, watched: Iterable[str] = ()) -> None:
+        self.netlist = netlist
+        self.accesses: list[Sink] = []
+        self._boxes: list[Sink] = []
+        self._controls: list[tuple[Sink, list[int]]] = []  # with the nets that each controls
+        words = [*netlist.signals.values(), *(nets for cell in netlist.cells for nets in cell.pins.values())]
+        self._gates = Gates(max((max(nets, default=ONE) for nets in words), default=ONE))
+        self.driving = self._gates.driving
+        self._writes: dict[str, list[Cell]] = defaultdict(list)
+        for cell in netlist.cells:
+            if cell.kind in _WRITES:
+                self._writes[cell.parameters["MEMID"]].append(cell)
+
+        for name, nets in netlist.inputs.items():
+            self._drive(nets, (Gate(Kind.MIX, (), "") for _ in nets), name)
+        for cell in netlist.cells:
+            self._gates.source = cell.source
+            self._add(cell)
+
+        self.readers: dict[int, list[int]] = defaultdict(list)
+        for net, gate in self.driving.items():
+            for read in gate.inputs:
+                self.readers[read].append(net)
+        ports = [net for name in (*netlist.outputs, *watched) for net in netlist.signals[name]]
+        boxed = {net for box in self._boxes for net in box.nets}
+        used = self._behind([*ports, *boxed])
+        self.floating = sorted(used - self.driving.keys() - boxed - {ZERO, ONE, UNDEFINED})
+        # Yosys makes a latch of a loop's counter too, which nothing reads.
+        self.hazards = self._boxes + [sink for sink, nets in self._controls if not used.isdisjoint(nets)]
+
+    def _add(self, cell: Cell) -> None:
+        if not cell.kind.startswith("$") or cell.kind.startswith(("$paramod", "$abstract")):
+            pins = cell.read()
+            self._boxes.append(Sink(f"the black box {cell.name} ({cell.kind})", pins, cell.source))
+            self._mix(cell, pins)
+        elif cell.kind in _STORAGE:
+            self._store(cell)
+        elif cell.kind in _READS or cell.kind in _WRITES:
+            self._access(cell)
+        elif (result := self._gates.logic(cell)) is not None:
+            self._drive(cell.pins["Y"], (Gate(Kind.OR, (net,), cell.source) for net in result), cell.source)
+        else:
+            self._mix(cell, cell.read())
+
+    def _mix(self, cell: Cell, inputs: list[int]) -> None:
+        """Every output may depend on every input."""
+        gate = Gate(Kind.MIX, (self._gates.add(Kind.MIX, *inputs),), cell.source)
+        for pin in cell.outputs:
+            self._drive(cell.pins[pin], [gate] * len(cell.pins[pin]), cell.source)
+
+    def _store(self, cell: Cell) -> None:
+        """Only a plain flip-flop is ever taken to be constant."""
+        pins = cell.pins
+        self._controls += [
+            (Sink(what, pins[pin], cell.source), pins["Q"]) for pin, what in _UNCLOCKED.items() if pin in pins
+        ]
+        controls = self._gates.add(Kind.MIX, *(net for pin in _UNCLOCKED for net in pins.get(pin, [])))
+        gates = []
+        for bit in range(len(pins["Q"])):
+            data = [pins[pin][bit] for pin in ("D", "AD") if pin in pins]
+            gates.append(
+                Gate(Kind.REGISTER if cell.kind == "$dff" else Kind.MIX, (*data, controls), cell.source)
+            )
+        self._drive(pins["Q"], gates, cell.source)
+
+    def _access(self, cell: Cell) -> None:
+        """A bit that is read depends on every address, and on all that is ever written to its column."""
+        pins, name = cell.pins, cell.parameters["MEMID"].lstrip("\\").removeprefix(self.netlist.instance)
+        self.accesses.append(Sink(f"an address of the memory {name}", pins["ADDR"], cell.source))
+        if cell.kind in _WRITES:
+            self.accesses.append(Sink(f"a write enable of the memory {name}", pins["EN"], cell.source))
+            return
+        writes = self._writes[cell.parameters["MEMID"]]
+        self._controls += [(Sink("a clock", port.pins["CLK"], port.source), pins["DATA"]) for port in writes]
+        places = [net for port in writes for pin in ("ADDR", "CLK") for net in port.pins[pin]]
+        shared = self._gates.add(Kind.MIX, *cell.read(), *places)
+        width = min(len(port.pins["DATA"]) for port in (cell, *writes))
+        gates = []
+        for bit in range(len(pins["DATA"])):
+            column = (port.pins[pin][bit % width :: width] for port in writes for pin in ("DATA", "EN"))
+            gates.append(Gate(Kind.MIX, (shared, *(net for nets in column for net in nets)), cell.source))
+        self._drive(pins["DATA"], gates, cell.source)
+
+    def _drive(self, nets: list[int], gates: Iterable[Gate], place: str) -> None:
+        for net, gate in zip(nets, gates, strict=True):
+            if net in self.driving or net <= ONE:
+                name = self.netlist.name_of(net) if net > ONE else None
+                raise InputError(
+                    f"{name or 'a signal'} has two drivers, one of them {place or 'unnamed'};"
+                    " the proof needs one driver for each bit"
+                )
+            self.driving[net] = gate
+
+    def _behind(self, nets: list[int]) -> set[int]:
+        found = set(nets)
+        for net in nets:  # which grows
+            for read in self.driving[net].inputs if net in self.driving else ():
+                if read not in found:
+                    found.add(read)
+                    nets.append(read)
+        return found
