@@ -6,8 +6,9 @@ from typing import BinaryIO
 import numpy as np
 
 from ..histogram import Histogram
+from .headings import Headings
 from .layout import Layout
-from .piece import PIECE_SAMPLES, Headings, Rows, Span, Unreadable
+from .piece import PIECE_SAMPLES, Rows, Span, Unreadable
 
 MOST_SAMPLES = 1 << 62
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .piece import Form, Headings, Integers, Rows, Unreadable
+from .headings import Headings
+from .piece import Form, Integers, Rows, Unreadable
 
 # Samples rise this many times running with a chance under 1 in 10^13.
 TELLING_ROWS = 16
@@ -34,15 +35,17 @@ def choose_layout(head: Rows, headings: Headings, form: Form | None) -> Layout:
         return named
     if form == "histogram" or (form is None and headings.bin_width):
         return _histogram(head.table(2))
+    if len(headings.blocks) >= max(2, len(head.lines) / (1 if width == 2 else TELLING_ROWS)):
+        return Layout()  # blocks of a line or so, whose centres may well be in order
     if width == 1:
         return Layout(1)
     if width == 2:
         pairs = head.values[head.starts[head.widths == 2, None] + np.arange(2)]
         return _two_columns(pairs, form, head.place(0))
-    first = head.values[head.starts]
-    if _is_index(first):
+    first, last = head.values[head.starts], head.values[head.starts + head.widths - 1]
+    if _is_index(first) and not _ordered(last):  # a broken sampler may count in every column
         return Layout(width, slice(1, None))
-    if form is None and len(first) >= TELLING_ROWS and _ordered(first):
+    if form is None and len(first) >= TELLING_ROWS // 2 and _ordered(first):
         raise Unreadable(
             "the first column is in order, as a histogram's is, but there are over two; head them value"
             " and count, with no thousands separator, or give --samples if every number is a sample",
@@ -65,24 +68,27 @@ def _names(headings: Headings) -> list[str]:
 
 def _from_names(names: list[str], head: Rows, form: Form | None) -> Layout | None:
     width = len(names)
-    if width < 2 or width != head.widths[0]:
-        return None
     counts = [column for column, name in enumerate(names) if _COUNT.fullmatch(name)]
     values = [column for column, name in enumerate(names) if _VALUE.fullmatch(name)]
     others = [column for column, name in enumerate(names) if not _LABEL.fullmatch(name)]
+    # Over rows of another width this is a title, unless it is plainly a histogram's and they are at fault.
+    if width < 2 or (width != head.widths[0] and not (counts and values and head.widths[0] > 1)):
+        return None
     if names[1] == "n" and others == [0]:
         counts = [1]
-    if len(counts) == 1 and form != "samples":
-        values = values or [column for column in (others if width > 2 else (0, 1)) if column != counts[0]]
-        numbers_rows = _counts_up(head.table(width)[:, counts[0]], TELLING_ROWS) and counts == [0]
-        if len(values) == 1 and not numbers_rows:
-            return Layout(width, slice(values[0], values[0] + 1), counts[0])
+    if counts == [0] and _counts_up(head.values[head.starts], TELLING_ROWS):  # it counts the rows
+        counts, others = [], others[1:]
+    if counts and form != "samples":
+        values = values or [column for column in (others if width > 2 else (0, 1)) if column not in counts]
+        if len(values) != 1 or len(counts) != 1:
+            raise Unreadable("the heading leaves a histogram's columns unclear; name one value and one count")
+        return Layout(width, slice(values[0], values[0] + 1), counts[0])
     if form == "histogram" or counts:
         return None
     if len(values) == 1 and values == others:
         return Layout(width, slice(values[0], values[0] + 1))
     # Under an empty heading, as pandas and R write it, even a short count is an index.
-    if 0 not in others and _counts_up(head.table(width)[:, 0], 1):
+    if 0 not in others and _counts_up(head.values[head.starts], 1):
         return Layout(width, slice(1, None))
     return None
 
@@ -125,13 +131,10 @@ def _alike(left: Integers, right: Integers) -> bool:
         return False
     if left.min() < 0 and right.min() < 0:
         return True
-    if (
-        len(left) < 4 * TELLING_ROWS
-        or min(left.min(), right.min()) < 0
-        or _distinct(left)
-        or _distinct(right)
-    ):
+    if len(left) < 4 * TELLING_ROWS or min(left.min(), right.min()) < 0:
         return False
+    if any(_distinct(column) and np.ptp(column) < 4 * len(column) for column in (left, right)):
+        return False  # samples so close together would repeat
     above, below = np.count_nonzero(left > right), np.count_nonzero(left < right)
     return bool((above - below) ** 2 <= 25 * (above + below))
 

@@ -12,7 +12,7 @@ from .piece import EXACT_FLOATS, MOST_DIGITS, Integers, Rows, Unreadable
 
 SEPARATORS = ";|,"  # besides white space. Where a line has two kinds, the first is the likelier.
 NUMERALS = "0123456789+-.eE"
-NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,3})?")
 CELL = re.compile(rf"[^ \t\n{SEPARATORS}]+")
 LONGEST_CELL = 64
 
@@ -75,14 +75,15 @@ def _rounded(data: bytes) -> bool:
 
 def refuse_cells(text: str, first_line: int) -> NoReturn:
     """Name the first cell that is not a whole number."""
+    floats = bool(re.search("[.eE]", text))
     for cell in CELL.finditer(text):
-        if cause := _fault(cell[0]):
+        if cause := _fault(cell[0], floats):
             line = first_line + text.count("\n", 0, cell.start())
             raise Unreadable(f"{quoted(cell[0])} {cause}", f"line {line}")
-    raise Unreadable("a number from here on is too large; check the file", f"line {first_line}")
+    raise AssertionError("the two readings of a number disagree")
 
 
-def _fault(cell: str) -> str | None:
+def _fault(cell: str, floats: bool) -> str | None:
     if len(cell) > LONGEST_CELL:
         return f"is over the limit of {LONGEST_CELL} characters for a number; put separators between samples"
     if not NUMBER.fullmatch(cell):
@@ -92,11 +93,11 @@ def _fault(cell: str) -> str | None:
     number = Decimal(cell)
     if number != number.to_integral_value():
         return "is not a whole number; samples and counts are integers, with no thousands separator"
-    if cell.lstrip("+-").isdigit():
+    if not floats:
         too_long = len(cell.lstrip("+-")) > MOST_DIGITS
         return f"is over the limit of {MOST_DIGITS} digits; is this the right file?" if too_long else None
     if abs(number) >= EXACT_FLOATS:
-        return "is over the limit of 2^53 for a number with a point or an exponent; write it as an integer"
+        return "is over the limit of 2^53 where numbers have a point or an exponent; write integers"
     return "seems to have been rounded; write all of its digits" if _rounded(cell.encode()) else None
 
 

@@ -1,7 +1,7 @@
 """What the readers of each format have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -31,16 +31,6 @@ class Unreadable(Exception):
     def __init__(self, cause: str, place: str | None = None) -> None:
         super().__init__(cause)
         self.place = place
-
-
-@dataclass
-class Headings:
-    """What a file says in words, as far as it has been read."""
-
-    last: str = ""  # the line above the first number, which may name the columns
-    separator: str | None = None  # that of the first line of numbers; None for white space
-    bin_width: int | None = None
-    blocks: list[Statement] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,11 @@ from pqsample_gateware.spec.errors import InputError
 from ..histogram import Histogram
 from ..text import as_text, file_name, open_input, quoted
 from .binary import NPY_MAGIC, RAW_WIDTHS, read_npy, read_raw
+from .headings import Headings
 from .histograms import gather_histogram
 from .layout import OVERRULING_ROWS, choose_layout
 from .lines import read_rows
-from .piece import Form, Headings, Integers, Piece, Rows, Span, Unreadable
+from .piece import Form, Integers, Piece, Rows, Span, Unreadable
 from .samples import gather_samples
 
 HEAD_BYTES = 4096

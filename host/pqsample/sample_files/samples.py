@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from .headings import Headings
 from .layout import Layout
-from .piece import PIECE_SAMPLES, Headings, Piece, Rows, Span, Statement, Unreadable
+from .piece import PIECE_SAMPLES, Piece, Rows, Span, Statement, Unreadable
 
 
 def gather_samples(blocks: Iterable[Rows], layout: Layout, headings: Headings) -> Iterator[Piece]:

@@ -1,0 +1,164 @@
+"""The words in a text file: titles, comments, and statements of mu and sigma."""
+
+import math
+import re
+from itertools import islice, pairwise
+
+from ..text import quoted
+from .numbers import CELL, NUMBER, NUMERALS, SEPARATORS, refuse_cells
+from .piece import Statement, Unreadable
+
+LONGEST_TITLE = 1 << 20
+MOST_TITLES = 1000
+
+_PLAIN = f"{NUMERALS}{SEPARATORS} \t\n"
+_FOREIGN = re.compile(f"[^{re.escape(_PLAIN)}]")
+_PLAINER = {"\u2212\u2013": "-", "\ufeff\u200b\x1a\f": " ", "\u201c\u201d": '"'}
+# Between digits, a space that does not break is a thousands separator: that one stays, to be refused.
+_FIXED_SPACE = re.compile("(?<![0-9])[\xa0\u202f]|[\xa0\u202f](?![0-9])")
+# A spreadsheet's #N/A or #VALUE! is a missing sample, not a comment.
+_COMMENT = re.compile(r"(?:^|(?<=[ \t]))(?:#(?!N/A|[A-Z/0]+[!?])|//).*|^[ \t]*%.*", re.MULTILINE)
+_QUOTED = re.compile(rf"""(?<![^\s{SEPARATORS}])(["']) *+([-+.0-9eE]*+) *\1(?![^\s{SEPARATORS}])""")
+_BRACKETS = re.compile(r"^[ \t]*[\[{]+|[\]}]{1,4}[,; \t]*$", re.MULTILINE)
+_SPOILT = re.compile(r"[-+]?(?:\.?[0-9][\w.]*|nan|inf)|n/?a|null|none|x{2,}|z{2,}|#.*", re.IGNORECASE)
+_BIN_WIDTH = re.compile(r"bin width[ =:]*([0-9]{1,10})\b")
+_KEYS = [
+    re.compile(rf"(?<!\w)(?:{names}) *[=:]\s*(?:({NUMBER.pattern})(?![\w./]|,[0-9]))?", re.IGNORECASE)
+    for names in ("mu|\u03bc", "sigma|σ")
+]
+
+
+class Headings:
+    """Takes the words out of a file's text, and keeps what they have said so far."""
+
+    def __init__(self) -> None:
+        self.last = ""  # the line above the first number, which may name the columns
+        self.separator: str | None = None  # that of the first line of numbers; None for spaces
+        self.bin_width: int | None = None
+        self.blocks: list[Statement] = []
+        self._titles: list[str] = []
+        self._column_numbers: str | None = None
+        self._begun = False
+
+    def take_out(self, block: str, first: int) -> str:
+        """Only numerals and separators are left of whole lines, and each line keeps its number."""
+        if not self._begun:
+            block = self._take_titles(block, first)
+        if self._column_numbers:  # each joined file has them
+            for mark in ("", "\ufeff"):
+                block = f"\n{block}".replace(f"\n{mark}{self._column_numbers}\n", "\n\n")[1:]
+        if block.isascii() and not block.encode().translate(None, _PLAIN.encode()):
+            return block
+        return self._take_words(block, first)
+
+    def _take_titles(self, block: str, first: int) -> str:
+        number, start = first, 0
+        for found in re.finditer(r"\S.*", block):
+            previous, start = start, block.rfind("\n", 0, found.start()) + 1
+            number += block.count("\n", previous, start)
+            line = block[start : found.end()]
+            plain = _plainer(line)
+            cells = _first_cells(plain)
+            if _numbers_columns(plain, cells, _first_cells(block[found.end() : found.end() + 1000])):
+                self._column_numbers, self.last = line.lstrip("\ufeff"), plain
+            elif cells and _is_data(cells):
+                self.separator = next((mark for mark in f"{SEPARATORS}\t" if mark in plain), None)
+                self._begun = True
+                return "\n" * (number - first) + block[start:]
+            elif cells and not self._note_block(plain, number):
+                self._note_title(plain, number)
+            elif not self._titles and CELL.search(line):
+                self.last = line.lstrip("\ufeff#/% ")  # numpy.savetxt makes a comment of its header
+            self._note_bin_width(line, number)
+        return ""
+
+    def _take_words(self, block: str, first: int) -> str:
+        """Below the first number, words may only start a block, or repeat a title where files were joined."""
+        self._note_bin_width(block, first)
+        block = _plainer(block)
+        kept, done, number = [], 0, first
+        while foreign := _FOREIGN.search(block, done):
+            at = foreign.start()
+            start, end = block.rfind("\n", 0, at) + 1, block.find("\n", at) % (len(block) + 1)
+            number += block.count("\n", done, start)
+            line = block[start:end]
+            if _is_data(_first_cells(line)) or not (
+                self._note_block(line, number) or _likeness(line) in self._titles
+            ):
+                nearby = CELL.findall(block, max(start, at - 100), at + 100)
+                refuse_cells(next(filter(_FOREIGN.search, nearby)), number)
+            kept.append(block[done:start])
+            done = end
+        return "".join([*kept, block[done:]])
+
+    def _note_title(self, line: str, number: int) -> None:
+        if len(line) > LONGEST_TITLE or len(self._titles) >= MOST_TITLES:
+            raise Unreadable(
+                f"no samples yet, and the limit for titles is {MOST_TITLES:,} lines of {LONGEST_TITLE:,}"
+                " characters; is this the right file?",
+                f"line {number}",
+            )
+        self._titles.append(_likeness(line))
+        self.last = line
+
+    def _note_block(self, line: str, number: int) -> bool:
+        centre, width = (key.search(line, 0, LONGEST_TITLE) for key in _KEYS)
+        if not (centre and width):
+            return False
+        mu, sigma = float(centre[1] or "nan"), float(width[1] or "nan")
+        if not (math.isfinite(mu) and 0 < sigma < math.inf):
+            raise Unreadable(
+                f"{quoted(line)} does not give a centre and a positive width; write mu = 0.5, sigma = 1.7",
+                f"line {number}",
+            )
+        self.blocks.append((number, (mu, sigma)))
+        return True
+
+    def _note_bin_width(self, text: str, first: int) -> None:
+        for found in _BIN_WIDTH.finditer(text):
+            width = int(found[1])
+            if width == 0 or self.bin_width not in (None, width):
+                raise Unreadable(
+                    f"a bin width of {width} cannot be used; give one positive width for the whole file",
+                    "line " + str(first + text.count("\n", 0, found.start())),
+                )
+            self.bin_width = width
+
+
+def _plainer(text: str) -> str:
+    for unusual, usual in _PLAINER.items():
+        for character in unusual:
+            text = text.replace(character, usual)
+    if not text.isascii():
+        text = _FIXED_SPACE.sub(" ", text)
+    # Each pattern costs more than the parsing, so look first for what it needs.
+    for needs, pattern, kept in (("#/%", _COMMENT, ""), ("\"'", _QUOTED, r"\2"), ("[]{}", _BRACKETS, "")):
+        if any(character in text for character in needs):
+            text = pattern.sub(kept, text)
+    return text
+
+
+def _first_cells(line: str) -> list[str]:
+    return [cell[0] for cell in islice(CELL.finditer(line), 64)]
+
+
+def _is_data(cells: list[str]) -> bool:
+    """Even with a fault in it: a spoilt first line must not be skipped as a title."""
+    numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
+    return 2 * numbers > len(cells) or all(_SPOILT.fullmatch(cell) for cell in cells)
+
+
+def _numbers_columns(line: str, cells: list[str], below: list[str]) -> bool:
+    """pandas heads unnamed columns 0, 1, 2..., after an empty cell if it writes an index."""
+    if not cells or cells != [str(number) for number in range(len(cells))]:
+        return False
+    if line.lstrip(" ")[0] in f"{SEPARATORS}\t":
+        return not below or below[0] in ("0", "1")
+    # A sampler that only counts goes on doing so.
+    steps = {int(b) - int(a) for a, b in pairwise(below[:8]) if (a + b).isdecimal()}
+    return len(cells) >= 8 and len(below) >= 8 and steps != {1}
+
+
+def _likeness(title: str) -> str:
+    """The same for the titles of joined files, which may differ in a date or a run's number."""
+    return re.sub("[0-9]+", "0", " ".join(CELL.findall(title[:1000])))
