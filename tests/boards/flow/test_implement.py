@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from pqsample_boards.flow import implement as flow
-from pqsample_boards.flow import parts
+from pqsample_boards.flow import parts, place_route
 from pqsample_boards.flow.assembler import assemble
 from pqsample_boards.flow.bitfile import read_header
 from pqsample_boards.flow.bitstream import check_read_back
@@ -23,6 +23,7 @@ from pqsample_boards.flow.lut_check import check_luts
 from pqsample_boards.flow.luts import merge_lut_inputs
 from pqsample_boards.flow.netlist import Netlist
 from pqsample_boards.flow.place_route import Routed
+from pqsample_boards.flow.run import run_tool
 from pqsample_boards.flow.synthesis import Synthesis
 from pqsample_boards.flow.timing import check_timing
 from pqsample_boards.flow.tools import NAMES, find_toolchain
@@ -98,8 +99,13 @@ def test_the_result_describes_the_build(build, trial):
 
 def test_another_folder_and_time_give_the_same_file(build, trial, tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "Pacific/Kiritimati")
-    again = flow.implement(trial, tmp_path / "a folder" / "with spaces", build.toolchain)
-    assert again == build.result
+    monkeypatch.setattr(place_route, "run_tool", lambda tool, *a, **k: run_tool([*tool, "-v"], *a, **k))
+    folder = tmp_path / "a folder" / "with spaces"
+    assert flow.implement(trial, folder, build.toolchain) == build.result
+    if build.toolchain.name == "mainline":
+        # Three of the router's four threads get no net but those between a pad and its buffer.
+        *others, own = map(int, re.findall(r"bin [0-3] N=(\d+)", (folder / "nextpnr.log").read_text()))
+        assert sum(others) <= len(trial.pins) < own
 
 
 def test_any_wrong_row_of_a_full_lut_is_caught(build):
