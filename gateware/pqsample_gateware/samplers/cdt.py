@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import Cat, If, Mux, Signal
+from migen import Cat, If, Signal
 
 from ..engine import Engine
 from ..spec.gaussian import Gaussian
 from ..spec.modes import SPONGES, Mode
+from .inversion import with_sign
 from .search import Search, search
 
 
@@ -46,7 +47,7 @@ class Cdt(LiteXModule):
             valid.eq(Cat(sink.valid, valid)),
             negative.eq(Cat(sink.data[-1], negative)),
             source.valid.eq(valid[-1]),
-            source.data.eq(Mux(negative[-1], -magnitude.count, magnitude.count)),
+            source.data.eq(with_sign(negative[-1], magnitude.count)),
         )
 
 
