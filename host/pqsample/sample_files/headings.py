@@ -17,10 +17,16 @@ _PLAINER = {"\u2212\u2013": "-", "\ufeff\u200b\x1a\f": " ", "\u201c\u201d": '"'}
 # Between digits, a space that does not break is a thousands separator: that one stays, to be refused.
 _FIXED_SPACE = re.compile("(?<![0-9])[\xa0\u202f]|[\xa0\u202f](?![0-9])")
 # A spreadsheet's #N/A or #VALUE! is a missing sample, not a comment.
-_COMMENT = re.compile(r"(?:^|(?<=[ \t]))(?:#(?!N/A|[A-Z/0]+[!?])|//).*|^[ \t]*%.*", re.MULTILINE)
+_COMMENT = re.compile(r"(?:^|(?<=[ \t]))(?:#(?!N/A|[A-Z/0]+[!?])|//).*|^[ \t]*(?:%|```).*", re.MULTILINE)
 _QUOTED = re.compile(rf"""(?<![^\s{SEPARATORS}])(["']) *+([-+.0-9eE]*+) *\1(?![^\s{SEPARATORS}])""")
 _BRACKETS = re.compile(r"^[ \t]*[\[{]+|[\]}]{1,4}[,; \t]*$", re.MULTILINE)
-_SPOILT = re.compile(r"[-+]?(?:\.?[0-9][\w.]*|nan|inf)|n/?a|null|none|x{2,}|z{2,}|#.*", re.IGNORECASE)
+# Hex, a simulator's unknown bits, and the ways to write "missing".
+_SPOILT = re.compile(r"(?i)[-+]?(?:\.?[0-9][\w.]*|nan|inf)|ff[0-9a-f]*|xx+|zz+|n/?a|null|none|#.*")
+_LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
+_DATE = re.compile(r"\d([-/.:])\d+\1\d")
+_LEADING_FIELD = re.compile(rf" *[-+]?\d+ *[{SEPARATORS}\t]")
+COUNT_NAME = re.compile(r"counts?|freq(uency|uencies)?|occurrences|hits|tally|observed")
+VALUE_NAME = re.compile(r"(samples?|values?|outputs?|coefficients?|bins?|z)( \(.*\))?")
 _BIN_WIDTH = re.compile(r"bin width[ =:]*([0-9]{1,10})\b")
 _KEYS = [
     re.compile(rf"(?<!\w)(?:{names}) *[=:]\s*(?:({NUMBER.pattern})(?![\w./]|,[0-9]))?", re.IGNORECASE)
@@ -38,6 +44,7 @@ class Headings:
         self.blocks: list[Statement] = []
         self._titles: list[str] = []
         self._column_numbers: str | None = None
+        self._doubtful: tuple[int, str] | None = None  # the first title with a digit, and its line
         self._begun = False
 
     def take_out(self, block: str, first: int) -> str:
@@ -61,7 +68,7 @@ class Headings:
             cells = _first_cells(plain)
             if _numbers_columns(plain, cells, _first_cells(block[found.end() : found.end() + 1000])):
                 self._column_numbers, self.last = line.lstrip("\ufeff"), plain
-            elif cells and _is_data(cells):
+            elif cells and (_is_data(plain) or self._under_names(cells)):
                 self.separator = next((mark for mark in f"{SEPARATORS}\t" if mark in plain), None)
                 self._begun = True
                 return "\n" * (number - first) + block[start:]
@@ -82,16 +89,30 @@ class Headings:
             start, end = block.rfind("\n", 0, at) + 1, block.find("\n", at) % (len(block) + 1)
             number += block.count("\n", done, start)
             line = block[start:end]
-            if _is_data(_first_cells(line)) or not (
-                self._note_block(line, number) or _likeness(line) in self._titles
-            ):
+            if _is_data(line) or not (self._note_block(line, number) or _likeness(line) in self._titles):
                 nearby = CELL.findall(block, max(start, at - 100), at + 100)
                 refuse_cells(next(filter(_FOREIGN.search, nearby)), number)
             kept.append(block[done:start])
             done = end
         return "".join([*kept, block[done:]])
 
+    def _under_names(self, cells: list[str]) -> bool:
+        """Whether these have a number, and come straight after the columns' names."""
+        names = _first_cells(self.last.lower().replace('"', ""))
+        named = names and all(VALUE_NAME.fullmatch(name) or COUNT_NAME.fullmatch(name) for name in names)
+        return bool(named) and len(cells) <= len(names) + 1 and any(map(NUMBER.fullmatch, cells))
+
+    def refuse_if_only_titles(self) -> None:
+        if self._doubtful and not self._begun:
+            number, line = self._doubtful
+            raise Unreadable(
+                f"{quoted(line)} is not a row of integers, nor is any line; leave only the numbers",
+                f"line {number}",
+            )
+
     def _note_title(self, line: str, number: int) -> None:
+        if not self._doubtful and _DIGIT.search(line):
+            self._doubtful = number, line
         if len(line) > LONGEST_TITLE or len(self._titles) >= MOST_TITLES:
             raise Unreadable(
                 f"no samples yet, and the limit for titles is {MOST_TITLES:,} lines of {LONGEST_TITLE:,}"
@@ -132,7 +153,7 @@ def _plainer(text: str) -> str:
     if not text.isascii():
         text = _FIXED_SPACE.sub(" ", text)
     # Each pattern costs more than the parsing, so look first for what it needs.
-    for needs, pattern, kept in (("#/%", _COMMENT, ""), ("\"'", _QUOTED, r"\2"), ("[]{}", _BRACKETS, "")):
+    for needs, pattern, kept in (("#/%`", _COMMENT, ""), ("\"'", _QUOTED, r"\2"), ("[]{}", _BRACKETS, "")):
         if any(character in text for character in needs):
             text = pattern.sub(kept, text)
     return text
@@ -142,8 +163,14 @@ def _first_cells(line: str) -> list[str]:
     return [cell[0] for cell in islice(CELL.finditer(line), 64)]
 
 
-def _is_data(cells: list[str]) -> bool:
+def _is_data(line: str) -> bool:
     """Even with a fault in it: a spoilt first line must not be skipped as a title."""
+    line = line[:1000]
+    if _LEADING_FIELD.match(line) or (
+        _DIGIT.search(line) and not (_LETTER.search(line) or _DATE.search(line))
+    ):
+        return True
+    cells = _first_cells(line)
     numbers = sum(bool(NUMBER.fullmatch(cell)) for cell in cells)
     return 2 * numbers > len(cells) or all(_SPOILT.fullmatch(cell) for cell in cells)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .headings import Headings
+from .headings import COUNT_NAME, VALUE_NAME, Headings
 from .piece import Form, Integers, Rows, Unreadable
 
 # Samples rise this many times running with a chance under 1 in 10^13.
@@ -13,8 +13,6 @@ TELLING_ROWS = 16
 # --samples on two columns says that all are samples. It takes this long a count to overrule that.
 OVERRULING_ROWS = 100
 
-_COUNT = re.compile(r"counts?|freq(uency|uencies)?|occurrences|hits|tally|observed")
-_VALUE = re.compile(r"(samples?|values?|outputs?|coefficients?|bins?|z)( \(.*\))?")
 _LABEL = re.compile(r"|#|i|n|no\.?|id|idx|index|row|line|t|time|timestamp|cycles?|lane|unnamed: 0")
 
 
@@ -30,7 +28,7 @@ class Layout:
 def choose_layout(head: Rows, headings: Headings, form: Form | None) -> Layout:
     # The commonest, by the numbers that it holds: SAGA's rows and wrapped text have no one width.
     width = int(np.bincount(head.widths, head.widths).argmax())
-    named = _from_names(_names(headings), head, form)
+    named = _from_names(headings, head, form)
     if named:
         return named
     if form == "histogram" or (form is None and headings.bin_width):
@@ -66,13 +64,16 @@ def _names(headings: Headings) -> list[str]:
     return [cell.strip("\"' ").lower() for cell in cells]
 
 
-def _from_names(names: list[str], head: Rows, form: Form | None) -> Layout | None:
+def _from_names(headings: Headings, head: Rows, form: Form | None) -> Layout | None:
+    names = _names(headings)
     width = len(names)
-    counts = [column for column, name in enumerate(names) if _COUNT.fullmatch(name)]
-    values = [column for column, name in enumerate(names) if _VALUE.fullmatch(name)]
+    counts = [column for column, name in enumerate(names) if COUNT_NAME.fullmatch(name)]
+    values = [column for column, name in enumerate(names) if VALUE_NAME.fullmatch(name)]
     others = [column for column, name in enumerate(names) if not _LABEL.fullmatch(name)]
     # Over rows of another width this is a title, unless it is plainly a histogram's and they are at fault.
-    if width < 2 or (width != head.widths[0] and not (counts and values and head.widths[0] > 1)):
+    if width < 2 or (
+        width != head.widths[0] and not (counts and values and re.search("[,;]", headings.last))
+    ):
         return None
     if names[1] == "n" and others == [0]:
         counts = [1]

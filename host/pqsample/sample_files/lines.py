@@ -21,6 +21,7 @@ def read_rows(text: TextIO, headings: Headings) -> Iterator[Rows]:
             rows = parse_rows(part, line)
             if len(rows.values):
                 yield rows
+    headings.refuse_if_only_titles()
 
 
 def _blocks(text: TextIO) -> Iterator[tuple[int, str]]:

@@ -37,7 +37,7 @@ def parse_rows(text: str, first_line: int) -> Rows:
     if values is None:
         refuse_cells(text, first_line)
     rows = Rows(values, widths[filled], filled + first_line)
-    _refuse_mixed_separators(data, starts, rows)
+    _check_separators(data, starts, rows)
     return rows
 
 
@@ -86,6 +86,8 @@ def refuse_cells(text: str, first_line: int) -> NoReturn:
 def _fault(cell: str, floats: bool) -> str | None:
     if len(cell) > LONGEST_CELL:
         return f"is over the limit of {LONGEST_CELL} characters for a number; put separators between samples"
+    if re.fullmatch("\"[-+]?[0-9]+|[-+]?[0-9]+[\xa0\u202f'][0-9]{3}.*", cell):
+        return "starts a number with a separator inside it; write whole numbers, with no thousands separator"
     if not NUMBER.fullmatch(cell):
         return "is not a decimal integer; correct it, or start the line with # if it is a remark"
     if len(cell) < 16 and cell.lstrip("+-").isdigit():
@@ -101,19 +103,25 @@ def _fault(cell: str, floats: bool) -> str | None:
     return "seems to have been rounded; write all of its digits" if _rounded(cell.encode()) else None
 
 
-def _refuse_mixed_separators(data: bytes, starts: Integers, rows: Rows) -> None:
-    """``3,0;-2,0`` and ``5,1 234`` are each two numbers, and must not be read as more."""
+def _check_separators(data: bytes, starts: Integers, rows: Rows) -> None:
+    """``3,0;-2,0`` and ``5,1 234`` are each two numbers, not more; ``1,,3`` lacks one."""
     marks = [mark for mark in SEPARATORS.encode() if mark in data]
-    if not marks or len(marks) + (b" " in data or b"\t" in data) < 2:
+    if not marks:
         return
     codes = np.frombuffer(data, np.uint8)
-    before = np.zeros(len(starts) + 1, np.uint8)  # for each number, a bit for each kind of mark before it
-    for bit, mark in enumerate(marks):
-        before[np.searchsorted(starts, np.flatnonzero(codes == mark))] |= 1 << bit
     inner = np.ones(len(starts), np.bool_)
     inner[rows.starts] = False
-    mixed = inner[1:] & inner[:-1] & (before[1:-1] != before[:-2])
-    if mixed.any():
+    kinds = np.zeros(len(starts), np.uint8)  # for each number, a bit for each kind of mark before it
+    for bit, mark in enumerate(marks):
+        following = np.searchsorted(starts, np.flatnonzero(codes == mark))
+        before = np.bincount(following, minlength=len(starts))[: len(starts)]
+        if (empty := inner & (before > 1)).any():
+            raise Unreadable(
+                "has an empty cell between numbers; fill it in or take it out",
+                rows.place_of_value(int(empty.argmax())),
+            )
+        kinds[before > 0] |= 1 << bit
+    if (mixed := inner[1:] & inner[:-1] & (kinds[1:] != kinds[:-1])).any():
         raise Unreadable(
             "has two kinds of separator; use one, and no decimal comma or thousands separator",
             rows.place_of_value(int(mixed.argmax())),
