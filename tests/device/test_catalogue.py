@@ -45,7 +45,8 @@ def test_benchmark_counts_what_was_asked(device, sampler_on_device, record_prope
     result = device.bench(sampler, bytes(sampler.seed_size), 2000)
     record_property("benchmark", repr(result))  # only plain values reach the parent of a parallel run
     assert result.samples == 2000
-    assert result.cycles >= 2000
+    slots = device.connection(sampler.core).description.engine(sampler.core).slots
+    assert result.cycles >= 2000 / slots
     assert result.simulated == (result.measured_clock_hz is None) == device.info.simulated
 
 

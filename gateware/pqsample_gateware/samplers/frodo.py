@@ -2,26 +2,28 @@
 
 from typing import Any
 
-from migen import Cat, Constant, Mux
+from migen import Cat, Mux
 
-from ..blocks import any_of
 from ..engine import Engine
 from ..spec.frodo import ARGUMENTS, DOMAINS, DRAW_BITS, SETS
 from ..spec.modes import MODE_BITS
-from .fixed_weight.pipeline import pick
-from .lattice.logic import exceeds, fields, lookup
-from .lattice.shake import ShakeEngine
+from .lattice.logic import fields, lookup
+from .lattice.shake import PipelinedEngine
 
-LARGEST = max(len(each.rows) for each in SETS)
-MAGNITUDE_BITS = LARGEST.bit_length()
+NUMBER_BITS = DRAW_BITS - 1
+MAGNITUDE_BITS = max(len(each.rows) for each in SETS).bit_length()
+MAGNITUDES = 1 << MAGNITUDE_BITS
+
+# The tables are filled to one length with a row that no number exceeds.
+TABLES = [(*each.rows, *[(1 << NUMBER_BITS) - 1] * (MAGNITUDES - len(each.rows))) for each in SETS]
 
 
-class Frodo(ShakeEngine):
-    """Samples without end from SHAKE(domain, seed), each compared with every row of its table at once.
+class Frodo(PipelinedEngine):
+    """Samples without end from SHAKE(domain, seed), by four pipelined binary searches of a table in logic.
 
     Ports:      ``arguments``: ``spec.frodo.ARGUMENTS``. ``seed``: seedSE. ``source``: 4 signed samples a
                 beat, from one random word.
-    Latency:    4 cycles from a random word.
+    Latency:    7 cycles from a random word.
     Throughput: a beat a cycle, so the generator sets the pace: 84 samples in 24 cycles for set 640,
                 and 68 for the others.
     Leakage:    timing shows the set and the seed's length. No handshake depends on the seed's bytes.
@@ -37,24 +39,20 @@ class Frodo(ShakeEngine):
 
         random, delayed = self.generator.random, self.stages.delayed
         self.comb += random.ready.eq(self.stages.enable)
-        chosen = delayed(job["set"])  # a copy of its own, for 48 multiplexers
+        chosen = delayed(job["set"])  # a copy of its own, near the many gates that it steers
         samples = [self._sample(draw, chosen) for draw in fields(delayed(random.data), DRAW_BITS)]
-        self.offer(samples, delayed(random.valid, 3))
+        self.offer(samples, delayed(random.valid, 1 + MAGNITUDE_BITS))
 
     def _sample(self, draw: Any, chosen: Any) -> Any:
-        """The sample, 2 stages after its ``draw``."""
+        """The sample, a stage for each bit of its magnitude after its ``draw``."""
         delayed = self.stages.delayed
-        passed = [
-            delayed(pick(chosen, (exceeds(draw[1:], s.rows[n]) if n < len(s.rows) else 0 for s in SETS)))
-            for n in range(LARGEST)
-        ]
-        # The rows rise, so the magnitude is where the run of passed ones ends.
-        ends = [row & ~above for row, above in zip(passed, [*passed[1:], Constant(0, 1)], strict=True)]
-        magnitude = delayed(
-            Cat(any_of(end for n, end in enumerate(ends, 1) if n >> bit & 1) for bit in range(MAGNITUDE_BITS))
-        )
-        negated = lookup(magnitude, range(0, -LARGEST - 1, -1), self.width)
-        return Mux(delayed(draw[0], 2), negated, magnitude)
+        found: list[Any] = []  # the magnitude's top bits, the lowest first
+        for bit in reversed(range(MAGNITUDE_BITS)):
+            middles = (row for table in TABLES for row in table[(1 << bit) - 1 :: 2 << bit])
+            passed = draw[1:] > lookup(Cat(*found, chosen), middles, NUMBER_BITS)
+            found = [delayed(each) for each in (passed, *found)]
+            draw = delayed(draw if bit else draw[0])
+        return Mux(draw, lookup(Cat(found), range(0, -MAGNITUDES, -1), self.width), Cat(found))
 
 
 def engine() -> Engine:

@@ -17,7 +17,7 @@ class MldsaBounded(PolynomialEngine):
 
     Ports:      ``arguments``: ``spec.mldsa.BOUNDED_ARGUMENTS``. ``seed``: 64 bytes. ``source``: 1 to 4
                 signed coefficients a beat, with ``last`` on the polynomial's last.
-    Latency:    4 cycles from a random word; with the generator, 43 cycles and 1 for every 4 candidates.
+    Latency:    6 cycles from a random word; with the generator, 45 cycles and 1 for every 4 candidates.
     Throughput: 4 candidates a cycle.
     Leakage:    timing shows eta and which candidates are kept, never a kept one's value.
     """

@@ -16,7 +16,7 @@ class MldsaMask(PolynomialEngine):
 
     Ports:      ``arguments``: ``spec.mldsa.MASK_ARGUMENTS``. ``seed``: 64 bytes. ``source``: 2 signed
                 coefficients a beat, with ``last`` on the polynomial's last.
-    Latency:    3 cycles from a random word; with the generator, 170 or 171 cycles to the end.
+    Latency:    4 cycles from a random word; with the generator, 171 or 172 cycles to the end.
     Throughput: a beat a cycle.
     Leakage:    no handshake depends on the seed or the nonce.
     """
@@ -28,14 +28,14 @@ class MldsaMask(PolynomialEngine):
         job = MASK_ARGUMENTS.slices(self.arguments)
         self.choose_generator(Mode.SHAKE256.value)
         self.append_to_seed(job["nonce"])
-        piece = self.stages.delayed(self.cut(FIELD_BITS, job["gamma1"]))
+        piece = self.cut(FIELD_BITS, job["gamma1"])
 
         gamma1 = lookup(job["gamma1"], GAMMA1S, self.width)
         by_gamma1 = [fields(piece[-bits * self.slots :], bits) for bits in FIELD_BITS]
         coefficients = [Signal(self.width) for _ in range(self.slots)]
         for coefficient, narrow, wide in zip(coefficients, *by_gamma1, strict=True):
             self.comb += coefficient.eq(gamma1 - Mux(job["gamma1"], wide, narrow))
-        self.keep_all(coefficients, stages=1)
+        self.keep_all(coefficients)
 
 
 def engine() -> Engine:

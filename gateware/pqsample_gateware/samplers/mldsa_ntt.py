@@ -10,7 +10,7 @@ class MldsaNtt(UniformEngine):
 
     Ports:      ``arguments``: ``spec.mldsa.NTT_ARGUMENTS``. ``seed``: rho, 32 bytes. ``source``: 1 or 2
                 coefficients a beat, with ``last`` on the polynomial's last.
-    Latency:    4 cycles from a random word; with the generator, 171 cycles to the end if none is rejected.
+    Latency:    6 cycles from a random word; with the generator, 173 cycles to the end if none is rejected.
     Throughput: 2 candidates a cycle.
     Leakage:    timing shows which candidates are kept; rho is public.
     """

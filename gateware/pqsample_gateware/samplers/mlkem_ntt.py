@@ -10,7 +10,7 @@ class MlkemNtt(UniformEngine):
 
     Ports:      ``arguments``: ``spec.mlkem.NTT_ARGUMENTS``. ``seed``: rho, 32 bytes. ``source``: 1 to 4
                 coefficients a beat, with ``last`` on the polynomial's last.
-    Latency:    4 cycles from a random word; with the generator, at most 125 cycles for three blocks.
+    Latency:    6 cycles from a random word; with the generator, at most 127 cycles for three blocks.
     Throughput: 4 candidates a cycle.
     Leakage:    timing shows which candidates are kept; rho is public.
     """

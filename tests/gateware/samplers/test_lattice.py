@@ -110,13 +110,13 @@ def test_ball_with_positions_that_keep_colliding(tau):
 @pytest.mark.parametrize(
     ("name", "parameters", "cycles"),
     [
-        ("mlkem-cbd", {"eta": 2}, 102),
-        ("mlkem-cbd", {"eta": 3}, 102),
-        ("mldsa-mask", {"gamma1": 2**17}, 170),
-        ("mldsa-mask", {"gamma1": 2**19}, 171),
-        ("frodo", {"set": 640}, 112),
-        ("frodo", {"set": 976}, 126),
-        ("frodo", {"set": 1344}, 128),
+        ("mlkem-cbd", {"eta": 2}, 103),
+        ("mlkem-cbd", {"eta": 3}, 103),
+        ("mldsa-mask", {"gamma1": 2**17}, 171),
+        ("mldsa-mask", {"gamma1": 2**19}, 172),
+        ("frodo", {"set": 640}, 115),
+        ("frodo", {"set": 976}, 129),
+        ("frodo", {"set": 1344}, 131),
     ],
     ids=str,
 )
@@ -131,7 +131,7 @@ def test_every_seed_takes_the_same_time(name, parameters, cycles):
 
 @pytest.mark.parametrize(
     ("name", "beat_bytes", "overhead", "per_block"),
-    [("mlkem-ntt", 6, 38, 1), ("mldsa-ntt", 6, 38, 1), ("mldsa-bounded", 2, 43, 0)],
+    [("mlkem-ntt", 6, 40, 1), ("mldsa-ntt", 6, 40, 1), ("mldsa-bounded", 2, 45, 0)],
 )
 def test_rejection_takes_a_cycle_for_each_beat_of_candidates(name, beat_bytes, overhead, per_block):
     for parameters, randomness, case in reference_cases(name):

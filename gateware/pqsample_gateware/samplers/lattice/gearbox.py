@@ -17,7 +17,7 @@ class Gearbox(LiteXModule):
     """Pieces of ``sizes[choice]`` bits, below 64, in the stream's order; ``choice`` must be steady.
 
     Ports:      ``sink`` (in): words, each taken only when a piece needs it. ``enable`` (in): move on.
-                ``take`` (out): a piece is being cut. ``stop`` (in): cut none after this cycle.
+                ``take`` (out): a piece is being cut. ``stop`` (in): cut none.
                 ``piece`` and ``valid`` (out) stand until the next ``enable``. A piece that is
                 shorter than the longest is in the top bits.
     Latency:    1 enabled cycle from ``take`` to ``valid``.
@@ -39,14 +39,12 @@ class Gearbox(LiteXModule):
         window = Signal(64 + len(self.piece) - unit)
         unread = Signal(max=units)  # units at the window's top, above the piece
         hungry = Signal(reset=1)  # the next piece needs a new word
-        stocked = Signal()  # it does not
 
         state = unread if choice is None else Cat(unread, choice)
         moved = [((left - size // unit) % units, size // unit) for size in sizes for left in range(units)]
-        runs_out = lookup(state, (left < step for left, step in moved), 1)
         self.comb += [
-            sink.ready.eq(self.enable & hungry),
-            self.take.eq(self.enable & (stocked | hungry & sink.valid)),
+            sink.ready.eq(self.enable & ~self.stop & hungry),
+            self.take.eq(self.enable & ~self.stop & (sink.valid | ~hungry)),
         ]
         self.sync += [
             If(self.enable, self.valid.eq(self.take)),
@@ -54,10 +52,8 @@ class Gearbox(LiteXModule):
             If(
                 self.take,
                 unread.eq(lookup(state, (left for left, _ in moved), len(unread))),
-                hungry.eq(runs_out),
-                stocked.eq(~runs_out),
+                hungry.eq(lookup(state, (left < step for left, step in moved), 1)),
             ),
-            If(self.stop, hungry.eq(0), stocked.eq(0)),
         ]
 
         for bit in reversed(range(len(unread))):

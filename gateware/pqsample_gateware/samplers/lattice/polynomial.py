@@ -8,40 +8,39 @@ from migen import Cat, If, Mux, Signal
 from ..fixed_weight.pipeline import pick
 from .gearbox import Gearbox
 from .logic import lookup
-from .shake import ShakeEngine
+from .shake import PipelinedEngine
 
 COEFFICIENTS = 256
 
 
-class PolynomialEngine(ShakeEngine):
+class PolynomialEngine(PipelinedEngine):
     """A subclass calls ``cut``, works on the piece, and ends with ``keep_all`` or ``keep_some``."""
 
-    def cut(self, field_bits: Sequence[int], choice: Any = None) -> Signal:
-        """The ``Gearbox``'s piece for a beat: ``slots`` fields of ``field_bits[choice]`` each."""
+    def cut(self, field_bits: Sequence[int], choice: Any = None) -> Any:
+        """A beat's piece, 2 stages on: ``slots`` fields of ``field_bits[choice]``, as from a ``Gearbox``."""
         self.gearbox = Gearbox([self.slots * bits for bits in field_bits], choice)
         self.comb += [
             self.generator.random.connect(self.gearbox.sink, omit={"first", "last"}),
             self.gearbox.enable.eq(self.stages.enable),
         ]
-        return self.gearbox.piece
+        self.has_piece = self.stages.delayed(self.gearbox.valid)
+        return self.stages.delayed(self.gearbox.piece)
 
-    def keep_all(self, coefficients: list[Any], stages: int) -> None:
-        """End on ``coefficients``, which are ``stages`` behind the gearbox. No word too many is read."""
-        gearbox, beats = self.gearbox, COEFFICIENTS // self.slots
-        cut = Signal(max=beats)
-        ending = Signal()  # the next piece is the last
-        self.sync += If(gearbox.take, cut.eq(cut + 1), ending.eq(cut == beats - 2))
-        self.comb += gearbox.stop.eq(gearbox.take & ending)
-        delayed = self.stages.delayed
-        self.offer(coefficients, delayed(gearbox.valid, stages), delayed(gearbox.stop, stages + 1))
+    def keep_all(self, coefficients: list[Any]) -> None:
+        """End on ``coefficients``, which are functions of the piece. No word too many is read."""
+        gearbox, delayed = self.gearbox, self.stages.delayed
+        pieces = Signal(max=COEFFICIENTS // self.slots + 1)
+        self.sync += If(gearbox.take, pieces.eq(pieces + 1))
+        self.comb += gearbox.stop.eq(pieces[-1])
+        self.offer(coefficients, self.has_piece, last=delayed(gearbox.stop))
 
     def keep_some(self, candidates: list[Any], good: list[Any]) -> None:
-        """End on the ``candidates`` that are ``good``, both functions of the gearbox's piece.
+        """End on the ``candidates`` that are ``good``, both functions of the piece.
 
         A beat has those of one piece, in its lowest slots. This takes 3 stages.
         """
-        source, delayed = self.source, self.stages.delayed
-        kept = delayed(Cat(flag & self.gearbox.valid for flag in good))
+        beat, delayed = self.beat, self.stages.delayed
+        kept = delayed(Cat(flag & self.has_piece for flag in good))
         self.reveals["which candidates are kept"] = kept
         candidates = [delayed(candidate) for candidate in candidates]
 
@@ -53,7 +52,7 @@ class PolynomialEngine(ShakeEngine):
             table = (each[slot] - slot if slot < len(each) else 0 for each in places)
             self.comb += skipped.eq(lookup(kept, table, len(skipped)))
             packed.append(delayed(pick(skipped, candidates[slot:])))
-        count = delayed(lookup(kept, map(len, places), len(source.count)))
+        count = delayed(lookup(kept, map(len, places), len(beat.count)))
         any_kept = delayed(kept != 0)
 
         # Cut the last beat short. `owed` is one less than the coefficients to come, so a borrow ends them.
@@ -65,8 +64,8 @@ class PolynomialEngine(ShakeEngine):
             self.stages.enable,
             owed.eq(after[:-1]),
             If(after[-1], done.eq(1)),
-            source.valid.eq(any_kept & ~done),
-            source.data.eq(Cat(packed)),
-            source.count.eq(Mux(after[-1], owed[: len(count) - 1] + 1, count)),
-            source.last.eq(after[-1]),
+            beat.valid.eq(any_kept & ~done),
+            beat.data.eq(Cat(packed)),
+            beat.count.eq(Mux(after[-1], owed[: len(count) - 1] + 1, count)),
+            beat.last.eq(after[-1]),
         )

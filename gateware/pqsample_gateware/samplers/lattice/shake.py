@@ -1,26 +1,20 @@
-"""The base of the engines that hash a seed with a few bytes more, and map the stream in a pipeline."""
+"""The bases of the engines that hash a seed with a few bytes more, and map the stream to samples."""
 
 from typing import Any
 
 from migen import Cat, If, Mux, Signal
 
-from ...blocks import moves
+from ...blocks import moves, skid_buffer
 from ...engine import Engine
 from ...spec.modes import Mode
 from ..fixed_weight.pipeline import Pipeline
 
 
 class ShakeEngine(Engine):
-    """Signed or not, with ``slots`` samples a beat. Its ``stages`` all wait while a beat is not taken.
+    """The scheme chooses the generator: ``mode`` matters only as ``Mode.STREAM``, and ``domain`` not at all.
 
-    The scheme chooses the generator, so ``mode`` matters only as ``Mode.STREAM``, and ``domain`` not at
-    all. These schemes' seeds are whole words; a word that falls short is hashed with its zeros.
+    These schemes' seeds are whole words; a word that falls short is hashed with its zeros.
     """
-
-    def __init__(self, width: int, *, signed: bool, slots: int) -> None:
-        super().__init__(width, signed=signed, slots=slots)
-        self.stages = Pipeline()
-        self.comb += self.stages.enable.eq(~self.source.valid | self.source.ready)
 
     def choose_generator(self, mode: Any) -> None:
         self.comb += self.generator.mode.eq(Mux(self.mode == Mode.STREAM.value, self.mode, mode))
@@ -54,10 +48,22 @@ class ShakeEngine(Engine):
             If(moves(seed) & seed.last, ended.eq(1), tail_due.eq(1)),
         ]
 
+
+class PipelinedEngine(ShakeEngine):
+    """Its ``stages`` move or wait together, and the last of them is ``beat``.
+
+    A skid buffer follows, so that no logic leads from ``source.ready`` to the stages or the generator.
+    """
+
+    def __init__(self, width: int, *, signed: bool, slots: int) -> None:
+        super().__init__(width, signed=signed, slots=slots)
+        self.stages = Pipeline()
+        self.buffer = skid_buffer(self.source.description)
+        self.beat = self.buffer.sink
+        self.comb += [self.stages.enable.eq(self.beat.ready), self.buffer.source.connect(self.source)]
+
     def offer(self, samples: list[Any], valid: Any, last: Any = 0) -> None:
         """Make the last stage a full beat of ``samples``, each ``width`` bits."""
-        source = self.source
-        self.comb += source.count.eq(self.slots)
-        self.sync += If(
-            self.stages.enable, source.data.eq(Cat(samples)), source.valid.eq(valid), source.last.eq(last)
-        )
+        beat = self.beat
+        self.comb += beat.count.eq(self.slots)
+        self.sync += If(beat.ready, beat.data.eq(Cat(samples)), beat.valid.eq(valid), beat.last.eq(last))

@@ -46,18 +46,25 @@ class Shuffle(LiteXModule):
         target = Signal.like(self.i)
         reading = Signal()
         place, next_place = Signal.like(self.i), Signal.like(self.i)
-        incoming = Signal(WIDTH)
+        negative = Signal()
         written = Signal.like(write.dat_w)
         stale = Signal()  # the row was written as it was read
         old = Signal.like(write.dat_w)
         slot, slots = place[:SLOT_BITS], fields(old, WIDTH)
+        # The RAM's output comes late, so j's old coefficient is picked from a copy of its row.
+        left_row, left_slot = Signal.like(old), Signal(SLOT_BITS)
+        displaced = Signal(WIDTH)
         # Where j is i, the sign must stay. What moves is then zero, so the second exchange can be an OR.
-        new = (Mux(slot == n, incoming | Mux(moving, value, 0), value) for n, value in enumerate(slots))
+        new = (
+            Mux(slot == n, Mux(moving, value | displaced, Cat(1, negative)), value)
+            for n, value in enumerate(slots)
+        )
         self.comb += [
             next_place.eq(one_hot_mux([(step, self.j), (placing, target)])),
             # Row 0 is read while clearing, which empties the RAM's output register as well.
             read.adr.eq(Mux(reading, row, next_place[SLOT_BITS:])),
             old.eq(Mux(stale, written, read.dat_r)),
+            displaced.eq(pick(left_slot, fields(left_row, WIDTH))),
             write.we.eq(clearing | placing | moving),
             write.adr.eq(Mux(clearing, row, place[SLOT_BITS:])),
             write.dat_w.eq(Mux(clearing, 0, Cat(new))),
@@ -67,7 +74,8 @@ class Shuffle(LiteXModule):
             moving.eq(placing),
             target.eq(self.i),
             place.eq(next_place),
-            incoming.eq(Mux(placing, pick(slot, slots), Cat(1, self.negative))),
+            negative.eq(self.negative),
+            If(placing, left_row.eq(old), left_slot.eq(slot)),
             written.eq(write.dat_w),
             stale.eq((placing | moving) & (next_place[SLOT_BITS:] == place[SLOT_BITS:])),
         ]
