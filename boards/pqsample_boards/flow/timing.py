@@ -14,12 +14,13 @@ _HOLD = re.compile(r"Hold/min time violation for .*\n(?:.+\n)*")
 
 
 def check_timing(
-    log: str, clocks: Mapping[str, int], nets: Mapping[str, str], report: Path
+    log: str, clocks: Mapping[str, int], nets: Mapping[str, str], report: Path, *, may_miss: bool = False
 ) -> dict[str, int]:
     """The highest frequency in hertz of each clock, which ``nets`` maps to its net in the netlist.
 
     Writes their critical paths to ``report``, and raises `ToolError` unless each reaches its frequency in
-    ``clocks``. A clock with no path between two of its own registers has no figure.
+    ``clocks``. A clock with no path between two of its own registers has no figure. With ``may_miss``,
+    only the figures are wanted.
     """
     # The figures before this line are the placer's estimates.
     *routed, log = re.split(r"Info: Router[12] time", log)
@@ -27,7 +28,7 @@ def check_timing(
     paths = {net: path.replace("Info: ", "") for net, path in _PATH.findall(log)}
     report.write_text("".join(f"Critical path of {net}\n{path}\n" for net, path in paths.items()))
 
-    if hold := _HOLD.search(log):
+    if not may_miss and (hold := _HOLD.search(log)):
         raise ToolError(f"a path misses its hold time{_ends(hold[0])}; try another seed")
     if stray := figures.keys() - nets.values():
         raise ToolError(
@@ -45,7 +46,7 @@ def check_timing(
             raise ToolError(
                 f"nextpnr timed {clock} at {goal:g} MHz, not {wanted:g} MHz; correct the design's clocks"
             )
-        if fmax < wanted:
+        if fmax < wanted and not may_miss:
             raise ToolError(
                 f"clock {clock} reaches {fmax:g} MHz of {wanted:g} MHz{_ends(paths.get(net, ''))}; "
                 f"try another seed or a slower clock, or shorten the path in {report}"

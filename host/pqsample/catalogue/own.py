@@ -3,7 +3,7 @@
 import copy
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, Self
@@ -14,6 +14,7 @@ from pqsample_gateware.spec.errors import InputError
 from ..distribution import Distribution
 from ..job import ByteSource, Job, KnownAnswer, Samples
 from ..own.bundle import bundle
+from ..own.sources import Files, as_paths
 from ..text import file_name, quoted, read_lines
 from .base import Sampler
 from .parameters import Parameter, choice, integer
@@ -46,13 +47,11 @@ class OwnCore(Sampler):
 
     core: VerilogCore
 
-    def __init__(
-        self, files: str | Path | Iterable[str | Path], top: str, unsigned: bool = False, **given: object
-    ) -> None:
+    def __init__(self, files: Files, top: str, unsigned: bool = False, **given: object) -> None:
         settings = {name: str(value).strip() for name, value in given.items() if value is not None}
         ours = {p.name: settings.pop(p.name) for p in self.parameters if p.name in settings}
         super().__init__(**ours)
-        self.files = tuple(map(Path, [files] if isinstance(files, str | Path) else files))
+        self.files = as_paths(files)
         self.top, self.unsigned = top, unsigned
         self.name = top  # type: ignore[misc]
         self._data = b""
@@ -61,13 +60,8 @@ class OwnCore(Sampler):
         if nonce is not None:  # the generator's, the module's, or both
             settings["nonce"] = str(nonce)
         self.bundle = made = bundle(self.files, top, settings, sample_bits and int(sample_bits))
-        if unknown := [name for name in made.spare if name != "nonce"]:
-            raise InputError(
-                f"{top} has no parameter or spare input {quoted(unknown[0])};"
-                f" -p takes those, and {', '.join(p.name for p in self.parameters)}"
-            )
         prng = self.values["prng"]
-        self.prng = Prng(prng, nonce if "nonce" in made.spare or Prng(prng).takes_nonce else None)
+        self.prng = Prng(prng, None if "nonce" in made.used and not Prng(prng).takes_nonce else nonce)
         self.seed_size = self.prng.seed_size
         self.module, self.width, self.slots = made.module, made.shape.width, made.shape.slots
 

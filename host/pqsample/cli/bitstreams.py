@@ -56,9 +56,7 @@ def build(
             help="The placer's seed.  [default: the shipped file's, or 1]",
         ),
     ] = None,
-    work: Annotated[
-        Path | None, Option("--work", metavar="FOLDER", help="Keep the tools' files and logs here.")
-    ] = None,
+    work: options.Work = None,
     check: Annotated[
         bool, Option("--check", help="Build nothing: say which shipped files are stale.")
     ] = False,
@@ -97,7 +95,7 @@ def build(
     shipped = manifest.find(configuration.board.name, mix.name)
     if output is None:
         output = _make_folder(Path("build")) / f"{configuration.name}.bit"
-    with whole_file(output) as file, _work_folder(work) as folder, steps() as step:
+    with whole_file(output) as file, work_folder(work) as folder, steps() as step:
         entry, bit = build_image(configuration, folder, tools, seed or (shipped.seed if shipped else 1), step)
         file.write(bit)
     if ship:
@@ -130,7 +128,7 @@ def _make_folder(folder: Path) -> Path:
 
 
 @contextmanager
-def _work_folder(chosen: Path | None) -> Iterator[Path]:
+def work_folder(chosen: Path | None) -> Iterator[Path]:
     """A temporary folder outlives a failed tool, whose log the message names."""
     folder = _make_folder(chosen) if chosen else Path(tempfile.mkdtemp(prefix="pqsample-build-"))
     keep = bool(chosen)
@@ -158,7 +156,7 @@ def _compare(
     status = 0
     for entry in entries:
         if rebuild:
-            with _work_folder(work) as folder, steps() as step:
+            with work_folder(work) as folder, steps() as step:
                 reason = verify(manifest, entry, folder, find_toolchain(toolchain or entry.toolchain), step)
             show(f"{entry.file}: " + (f"differs: {reason}" if reason else "identical"))
         else:

@@ -62,6 +62,7 @@ Baud = Annotated[int, Option("--baud", metavar="N", help="The UART's rate.")]
 Toolchain = Annotated[
     str | None, Option("--toolchain", metavar="openxc7|mainline", help="By default, whichever is installed.")
 ]
+Work = Annotated[Path | None, Option("--work", metavar="FOLDER", help="Keep the tools' files and logs here.")]
 Vcd = Annotated[Path | None, Option("--vcd", metavar="FILE", help="Write the simulated board's waveform.")]
 Json = Annotated[bool, Option("--json", help="Write JSON.")]
 
@@ -111,19 +112,25 @@ def choose_core(
     """The catalogue's sampler that ``words`` names, or with ``verilog`` the user's own."""
     if not verilog:
         return choose_sampler(only_name(words, top, unsigned), settings, inputs)
-    from ..catalogue import NAMES
     from ..catalogue.own import OwnCore
+
+    files, parameters = own_files(words, verilog, top), parse_parameters(settings)
+    if taken := parameters.keys() & {"self", "files", "top", "unsigned"}:
+        raise InputError(f"-p cannot set {min(taken)}; drop it, or rename it in your module")
+    chosen = OwnCore(files, top or "", unsigned, **parameters)
+    return chosen if inputs is None else chosen.with_inputs(inputs)
+
+
+def own_files(words: list[str] | None, verilog: list[str], top: str | None) -> list[str]:
+    """All of ``--verilog A B C``."""
+    from ..catalogue import NAMES
 
     for word in words or []:
         if word in NAMES and not Path(word).exists():
             raise InputError(f"{word} and --verilog both choose the core; keep one")
     if not top:
         raise InputError("--verilog needs the name of the core's top module; add --top MODULE")
-    parameters = parse_parameters(settings)
-    if taken := parameters.keys() & {"self", "files", "top", "unsigned"}:
-        raise InputError(f"-p cannot set {min(taken)}; drop it, or rename it in your module")
-    chosen = OwnCore([*verilog, *(words or [])], top, unsigned, **parameters)
-    return chosen if inputs is None else chosen.with_inputs(inputs)
+    return [*verilog, *(words or [])]
 
 
 def only_name(words: list[str] | None, top: str | None, unsigned: bool) -> str:

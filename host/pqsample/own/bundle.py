@@ -1,7 +1,6 @@
 """One self-contained text of a user's core, checked as far as it can be without running it."""
 
 import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +8,15 @@ from pathlib import Path
 from pqsample_gateware.spec.cores import own_module
 from pqsample_gateware.spec.errors import InputError
 
-from ..text import quoted
 from .loops import has_loop
-from .ports import Shape, read_shape, wrapper
-from .sources import Sources, tables_folder
-from .tokens import NAME, Tokens, is_code, string_literal
-from .verilator import CompileError, Elaboration, Port, elaborate, preprocess
+from .ports import Shape, read_shape
+from .reading import Reading, read_core
+from .sources import tables_folder
+from .tokens import Tokens, is_code, string_literal
+from .verilator import Port
+from .wrappers import for_area, for_bench
 
-# The SoC's and the area wrapper's names, Verilator's, and any that could be a Xilinx primitive's.
-_CLASHING = re.compile(r"pqsample|pqsample_alone|[A-Z][A-Z0-9_]*")
-_WHOLE = re.compile(r"[+-]?(\d{1,310}|0[xX][0-9a-fA-F]{1,256})", re.ASCII)
-_LITERAL = re.compile(r"\d*'[sS]?[bodhBODH][0-9a-fA-F_]+|[+-]?(\d+\.\d+|\d+(\.\d+)?[eE][+-]?\d+)", re.ASCII)
+ALONE = "pqsample_alone"
 
 
 @dataclass(frozen=True)
@@ -27,15 +24,14 @@ class Bundle:
     """``verilog`` ends with the module ``module``, which has the ports of ``shape``.
 
     ``digest`` covers what the text does, not its comments or its files' names. ``ports`` are the core's own,
-    and ``tied`` the values given to its inputs. ``spare`` names the settings that it has no use for.
+    and ``used`` names the settings that it took.
     """
 
     verilog: str
     digest: str
     shape: Shape
     ports: dict[str, Port]
-    tied: dict[str, int]
-    spare: list[str]
+    used: set[str]
 
     @property
     def module(self) -> str:
@@ -43,119 +39,31 @@ class Bundle:
 
 
 def bundle(files: Sequence[Path], top: str, settings: Mapping[str, str], sample_bits: int | None) -> Bundle:
-    """``settings`` are for the top module's parameters and inputs."""
-    for name in (top, *settings):
-        if not re.fullmatch(NAME, name):
-            raise InputError(
-                f"{quoted(name)} is not a plain Verilog name; use letters, digits and underscores"
-            )
-    sources = Sources(files)
-    text = preprocess(sources)
-    inner, tokens, parameters, found = _compile(sources, text, top, settings)
-    shape = read_shape(top, found.ports, sample_bits or found.sample_bits)
-
-    free = {name for name, port in found.ports.items() if port.direction == "input"}
-    free -= {name for name in shape.ports if not name.startswith("s_axis_data")}
-    tied = {
-        name: _tie(name, settings[name], found.ports[name].bits) for name in sorted(free & settings.keys())
-    }
-
-    def text_with(module: str) -> str:
-        return f"{tokens}\n{wrapper(module, inner, shape, found.ports, parameters, tied)}"
-
+    """For the SoC. ``settings`` are for the top module's parameters and inputs; other inputs are 0."""
+    core = read_core(files, top, settings)
+    shape = read_shape(top, core.found.ports, sample_bits or core.sample_bits)
     # The same on every machine, so that a bitstream built on one is recognized on another.
-    meaning = " ".join(filter(is_code, Tokens(text_with("core")).all))
+    meaning = " ".join(filter(is_code, Tokens(for_bench("core", core, shape)).all))
     meaning = meaning.replace(string_literal(str(tables_folder()))[1:-1], "")
     digest = hashlib.sha256(meaning.encode()).hexdigest()[:16]
-    verilog = text_with(own_module(digest))
-    if found.loop and has_loop(verilog, own_module(digest)):
-        raise InputError(f"{top} has a combinational loop, near {found.loop}; break it with a register")
-    spare = [name for name in settings if name not in parameters and name not in tied]
-    return Bundle(verilog, digest, shape, found.ports, tied, spare)
+    verilog = for_bench(own_module(digest), core, shape)
+    _refuse_loop(top, core)
+    return Bundle(verilog, digest, shape, core.found.ports, {*core.parameters, *core.tied})
 
 
-def _compile(
-    sources: Sources, text: str, top: str, settings: Mapping[str, str]
-) -> tuple[str, Tokens, dict[str, str], Elaboration]:
-    """Only the compiler knows which settings are parameters, and which files are not SystemVerilog."""
-    loads = "$readmem" in text
-    parameters = {name: _literal(sources, settings[name], loads) for name in sorted(settings)}
-    as_system_verilog: dict[str, CompileError] = {}
-    while True:
-        inner, tokens = _prepare(sources, text, top, as_system_verilog)
-        try:
-            found = elaborate(sources, str(tokens), inner, parameters)
-        except CompileError as error:
-            unknown = error.complaint.partition("were not found in the design:")[2].split()
-            if parameters.keys() & unknown:
-                parameters = {name: value for name, value in parameters.items() if name not in unknown}
-                continue
-            if "--top-module" in error.complaint:
-                names = ", ".join(Tokens(text).modules()) or "none"
-                raise InputError(
-                    f"there is no module {top} in these files, which have {names}; change --top"
-                ) from None
-            if not re.match("syntax error|Unsupported|Unexpected", error.complaint):
-                raise
-            if first := as_system_verilog.get(error.alias):
-                # It fails in both languages. The one that got further is the one that it is written in.
-                raise max(first, error, key=lambda each: each.line) from None
-            if error.alias.endswith((".sv", ".svh")):
-                raise
-            as_system_verilog[error.alias] = error
-        else:
-            return inner, tokens, parameters, found
+def alone(files: Sequence[Path], top: str, settings: Mapping[str, str]) -> str:
+    """For its area: the module ``ALONE``, in which inputs stay inputs unless ``settings`` tie them."""
+    own = {name: value for name, value in settings.items() if name not in ("sample_bits", "patience")}
+    core = read_core(files, top, own)
+    ports = core.found.ports
+    if "s_axis_seed_tdata" not in ports:
+        read_shape(top, ports, 8)  # how a beat divides into samples is nothing to the tools
+    elif ports.get("aclk") != Port("input", 1):
+        raise InputError(f"{top} has no one-bit input aclk; give its clock that name")
+    _refuse_loop(top, core)
+    return for_area(ALONE, core)
 
 
-def _prepare(sources: Sources, text: str, top: str, old_files: Mapping[str, object]) -> tuple[str, Tokens]:
-    """The text as the tools will read it, and the name of ``top`` in it."""
-    tokens = Tokens(text)
-    tokens.read_as_verilog_2005(old_files)
-    modules = tokens.modules()
-    if top in modules:
-        tokens.drop_modules_outside(top)
-    renamed = {name: f"{name}_of_user" for name in modules if _CLASHING.fullmatch(name)}
-    tokens.rename(renamed)
-    if "$readmemh" in tokens.all or "$readmemb" in tokens.all:
-        _keep_tables(sources, tokens)
-    tokens.set_aside_simulation()
-    return renamed.get(top, top), tokens
-
-
-def _keep_tables(sources: Sources, tokens: Tokens) -> None:
-    """Any string may be a table's name, since it often reaches ``$readmemh`` as a parameter."""
-    before = ["", ""]
-    for at, alias, line in tokens.places():
-        token = tokens.all[at]
-        if token.startswith('"'):
-            if path := sources.find(token[1:-1], sources.paths.get(alias)):
-                tokens.all[at] = sources.keep_table(path)
-            elif before[0].startswith("$readmem"):
-                raise InputError(
-                    f"{sources.where(alias, line)}: cannot find the table {token}; put it beside that file"
-                )
-        if is_code(token):
-            before = [before[1], token]
-
-
-def _literal(sources: Sources, value: str, loads_tables: bool) -> str:
-    """A parameter's value as Verilog. What is not a number is a string."""
-    if _WHOLE.fullmatch(value):
-        number = _whole(value)
-        bits = max(64, number.bit_length() + 1)
-        return str(number) if abs(number) < 1 << 31 else f"{bits}'sh{number % (1 << bits):x}"
-    if _LITERAL.fullmatch(value):
-        return value
-    value = value.removeprefix('"').removesuffix('"')
-    path = sources.find(value, None) if loads_tables else None
-    return sources.keep_table(path) if path else string_literal(value)
-
-
-def _whole(text: str) -> int:
-    return int(text, 16 if "x" in text.lower() else 10)
-
-
-def _tie(name: str, value: str, bits: int) -> int:
-    if _WHOLE.fullmatch(value) and -(1 << bits - 1) <= _whole(value) < 1 << bits:
-        return _whole(value)
-    raise InputError(f"the input {name} takes a whole number of {bits} bits, got {quoted(value)}")
+def _refuse_loop(top: str, core: Reading) -> None:
+    if core.found.loop and has_loop(for_area(ALONE, core), ALONE):
+        raise InputError(f"{top} has a combinational loop, near {core.found.loop}; break it with a register")

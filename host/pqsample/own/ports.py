@@ -1,4 +1,4 @@
-"""The ports that a user's core must have, and the module that gives every core the same ones."""
+"""The ports that a user's core must have."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -93,53 +93,3 @@ def _beat(top: str, bits: int, sample_bits: int | None) -> tuple[int, int]:
     if bits % sample_bits or bits > MOST_SLOTS * sample_bits:
         raise InputError(f"{start}; make it 1 to {MOST_SLOTS} whole samples of {sample_bits}")
     return sample_bits, bits // sample_bits
-
-
-def wrapper(
-    name: str,
-    top: str,
-    shape: Shape,
-    ports: Mapping[str, Port],
-    parameters: Mapping[str, str],
-    tied: Mapping[str, int],
-) -> str:
-    """The module ``name``, with all the ports of ``shape``. Other inputs are ``tied``, or 0."""
-    outer = shape.ports
-    joined = {pin: pin for pin in outer if pin in ports} | {
-        pin: f"{port.bits}'h{tied.get(pin, 0) % (1 << port.bits):x}"
-        for pin, port in ports.items()
-        if port.direction == "input" and (pin in tied or pin not in outer)
-    }
-    declared = ",\n".join(
-        f"    {port.direction} wire [{port.bits - 1}:0] {pin}" for pin, port in outer.items()
-    )
-    defaults = {"m_axis_tkeep": f"{{{outer['m_axis_tkeep'].bits}{{1'b1}}}}", "m_axis_tlast": "1'b0"}
-    assigned = "".join(
-        f"    assign {pin} = {value};\n" for pin, value in defaults.items() if pin not in ports
-    )
-
-    def listed(values: Mapping[str, str]) -> str:
-        return "(\n" + ",\n".join(f"        .\\{key} ({value})" for key, value in values.items()) + "\n    )"
-
-    overrides = f"#{listed(parameters)} " if parameters else ""
-    return f"""\
-`line 1 "wrapper" 0
-module {name} (
-{declared}
-);
-{assigned}    \\{top} {overrides}core {listed(joined)};
-`ifdef PQSAMPLE_BOARD
-    always @(posedge aclk) $c("extern void pqsample_tick(); pqsample_tick();");
-    always @(posedge aclk) if (aresetn && m_axis_tvalid && {_ragged(shape)})
-        $c("extern void pqsample_bad_tkeep(); pqsample_bad_tkeep();");
-`endif
-endmodule
-"""
-
-
-def _ragged(shape: Shape) -> str:
-    """Whether ``m_axis_tkeep`` is anything but whole samples from the lowest up."""
-    size = shape.width // 8
-    return " && ".join(
-        f"m_axis_tkeep != {size * shape.slots}'h{(1 << size * kept) - 1:x}" for kept in range(shape.slots + 1)
-    )

@@ -6,7 +6,7 @@ model or bitstream depends on is in one text, by which it is cached and named.
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -22,12 +22,18 @@ MOST_CHARACTERS = 1 << 25
 DEEPEST_INCLUDE = 64
 HEADERS = (".vh", ".svh")
 
+Files = str | Path | Iterable[str | Path]
+
 _PRAGMA = r"(?://|/\*)[ \t]*(?:synthesis|synopsys|pragma)[ \t]+translate_"
 _PIECES = re.compile(
     rf"(?P<unbuilt>{_PRAGMA}off.*?{_PRAGMA}on(?:[ \t]*\*/|[^\n]*))"
     rf'|{COMMENT}|{STRING}|`include[ \t]*"(?P<name>[^"\n]+)"',
     re.DOTALL,
 )
+
+
+def as_paths(files: Files) -> tuple[Path, ...]:
+    return tuple(map(Path, [files] if isinstance(files, str | Path) else files))
 
 
 class Sources:
@@ -104,9 +110,11 @@ class Sources:
             if piece["unbuilt"]:
                 return "\n" * piece[0].count("\n")
             found = self.find(piece["name"], path) if piece["name"] else None
-            # A missing or circular include may be under an `ifdef. If not, the preprocessor objects.
-            if not found or found.resolve() in including or len(including) > DEEPEST_INCLUDE:
+            # A missing include may be under an `ifdef. If not, the preprocessor objects.
+            if not found or len(including) > DEEPEST_INCLUDE:
                 return piece[0]
+            if found.resolve() in including:  # its guard would leave nothing of it
+                return ""
             self._included.add(found.resolve())
             line = text.count("\n", 0, piece.start()) + 1
             return f'\n{self._expand(found, including)}`line {line} "{alias}" 0\n'

@@ -30,7 +30,7 @@ class CompileError(InputError):
         if missing := re.match(r"Cannot find file containing module: '(.*)'", complaint):
             said = f"there is no module {missing[1]}; add its file to --verilog"
         elif missing := re.match(r"Cannot find include file: (.*)", complaint):
-            said = f"cannot find {missing[1]} to include; add it to --verilog, unless it includes itself"
+            said = f"cannot find {missing[1]} to include; add it to --verilog"
         else:
             said = f"{complaint[:300].rstrip('.')}; correct the source"
         place = f"{sources.where(alias, line)}: " if alias else ""

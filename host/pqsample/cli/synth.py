@@ -1,0 +1,59 @@
+"""``pqsample synth``."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from pqsample_boards.targets import DEFAULT_BOARD, find_board
+
+from . import options
+from .bitstreams import work_folder
+from .terminal import show, show_json, steps, table
+
+
+def synth(
+    words: options.Words = None,
+    parameters: options.Parameters = None,
+    verilog: options.Verilog = None,
+    top: options.Top = None,
+    unsigned: Annotated[bool, Option("--unsigned", hidden=True)] = False,  # so that the same flags serve
+    board: Annotated[
+        str, Option("--board", metavar="BOARD", help="The board whose part to use.")
+    ] = DEFAULT_BOARD,
+    toolchain: options.Toolchain = None,
+    seed: Annotated[int, Option("--seed", min=1, max=2**31 - 1, metavar="N", help="The placer's seed.")] = 1,
+    work: options.Work = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give one core's area and highest clock, routed alone.
+
+    Ours are routed as `export` writes them, so -p prng=none leaves the generator out.
+    """
+    from pqsample_boards.flow.alone import route_alone
+    from pqsample_boards.flow.tools import find_toolchain
+
+    from ..area import design_to_route
+
+    name = None if verilog else options.only_name(words, top, unsigned)
+    files = options.own_files(words, verilog, top) if verilog else None
+    settings = options.parse_parameters(parameters)
+    design = design_to_route(name, files, top, dict(settings), find_board(board))
+    tools = find_toolchain(toolchain)
+    with work_folder(work) as folder, steps() as step:
+        area = route_alone(design, folder, tools, seed, step)
+    if as_json:
+        figures = asdict(area) | {"fmax_mhz": area.fmax_hz / 1e6, "estimated": True}
+        show_json({"core": name or top, "parameters": settings, **figures})
+        return
+    rows = [
+        ("core", " ".join([f"{name or top}", *(f"{key}={value}" for key, value in settings.items())])),
+        ("LUTs", f"{area.luts:,} sites ({area.synthesized_luts:,} before packing)"),
+        ("flip-flops", f"{area.flip_flops:,}"),
+        ("slices", f"{area.slices:,}"),
+        ("block RAMs", f"{area.block_rams:g} of 36 kbit"),
+        ("DSPs", f"{area.dsps}"),
+        ("Fmax", f"{area.fmax_hz / 1e6:.1f} MHz"),
+    ]
+    versions = ", ".join(f"{tool} {version}" for tool, version in area.tools.items())
+    show(table(["", ""], rows), f"Estimated after routing on the {area.part} with seed {seed}, by {versions}")
