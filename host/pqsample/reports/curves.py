@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammainccinv, gammaincinv, kl_div, ndtr, ndtri
+from scipy.special import betaincinv, kl_div, ndtr, ndtri
 
 from ..histogram import Histogram
 from ..statistics.report import Counts, Floats, Report
@@ -58,6 +58,7 @@ def in_view(report: Report) -> Bins:
     near = seen[(seen >= likely[0] - reach) & (seen <= likely[-1] + reach)]
     shown = np.concatenate([likely, near if counts[near].sum() >= 0.9 * report.samples else seen])
     first, end = int(shown.min()), int(shown.max()) + 1
+    end += -(end - first) % math.ceil((end - first) / MOST_BARS)  # so that the last bar is a whole one
     part = Histogram(histogram.lowest + first * histogram.step, histogram.step, counts[first:end])
     return Bins(part, report.expected[first:end], report.samples)
 
@@ -90,11 +91,10 @@ def quantiles(report: Report) -> Quantiles:
     """From the lowest sample to the highest. Each value is spread over its bin, or they would be stairs."""
     total = report.samples
     scores = np.linspace(ndtri(0.5 / total), 0, QUANTILES // 2 + 1)
-    ranks = np.unique(np.floor(total * ndtr(scores)) + 1)
-    # An order statistic is nearly gamma-distributed in the tail, and narrower towards the median.
-    chance, narrowing = report.false_alarm / (2 * QUANTILES), np.sqrt(1 - ranks / (total + 1))
-    fewest = ranks + (gammaincinv(ranks, chance) - ranks) * narrowing
-    most = ranks + (gammainccinv(ranks, chance) - ranks) * narrowing
+    ranks = np.unique(np.ceil(total * ndtr(scores)))
+    # The share of the distribution that lies below the sample of a given rank is beta-distributed.
+    chance = report.false_alarm / (2 * QUANTILES)
+    fewest, most = (total * betaincinv(ranks, total + 1 - ranks, level) for level in (chance, 1 - chance))
     edges = Bins(report.histogram, report.expected, total).edges
 
     def both_ends(counts: Floats, from_below: Floats, from_above: Floats) -> Floats:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
 from ..statistics.report import Report
 from .curves import chance_limit, residuals
@@ -30,7 +30,7 @@ def draw_correlations(axes: Axes, report: Report) -> None:
     top = 1.2 * np.nan_to_num(np.abs([limits, *series.values()]), posinf=1).max()
     axes.set_xscale("log", base=4 if lags[-1] > 64 else 2)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.xaxis.set_minor_locator(NullLocator())
     axes.set(xlim=ends[[0, -1]], ylim=(-top, top), xlabel="lag, in samples", ylabel="rank correlation")
     add_legend(axes)
 
@@ -42,8 +42,11 @@ def draw_pairs(axes: Axes, report: Report) -> None:
     # The scale never ends below chance's reach, so that a good sampler looks pale.
     top = max(1.5 * chance_limit(counts.size, report.false_alarm), np.abs(np.nan_to_num(scores)).max())
     before, after = (np.arange(side + 1) + 0.5 for side in counts.shape)
+    # Both lie within the panel, or the scale would push its neighbours apart.
+    axes.set_axis_off()
+    axes, scale = axes.inset_axes((0, 0, 0.8, 1)), axes.inset_axes((0.83, 0, 0.04, 1))
     mesh = axes.pcolormesh(before, after, scores.T, cmap="RdBu_r", vmin=-top, vmax=top, ec="face", lw=0.2)
-    bar = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.03, 0, 0.04, 1)))
+    bar = axes.figure.colorbar(mesh, cax=scale)
     bar.set_label("excess, in standard deviations")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 4, 5, 10], min_n_ticks=1))
@@ -66,7 +69,9 @@ def draw_timing(axes: Axes, report: Report) -> None:
     axes.bar(centres, counts, 0.82 * step, color=PALE_BLUE, label=label)
     margin = step * max(1, (9 - len(counts)) / 2)
     axes.set_xlim(centres[0] - margin, centres[-1] + margin)
-    axes.xaxis.set_major_locator(MaxNLocator(5 if cycles[-1] < 10**6 else 3, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(4 if cycles[-1] < 10**6 else 3, integer=True))
+    if len(cycles) == 1:
+        axes.set_xticks(cycles[0] + np.array([-3, 0, 3]))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

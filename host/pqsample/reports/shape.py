@@ -16,18 +16,22 @@ LOWEST_COUNT = 0.3
 def draw_histogram(axes: Axes, report: Report) -> None:
     single = in_view(report)
     bins = single.merged()
-    counts, step = bins.histogram.counts, bins.histogram.step
+    step, edges = bins.histogram.step, np.minimum(bins.edges, single.edges[-1])
+    # Where the histogram ends within the last bar, that is drawn narrower and taller, with the same area.
+    widths = np.diff(edges)
+    centres = edges[:-1] + widths / 2
+    counts, expected = bins.histogram.counts * step / widths, bins.expected * step / widths
     axes.set_yscale("log")
-    axes.set_ylim(LOWEST_COUNT, 2 * max(counts.max(), bins.expected.max()))
+    axes.set_ylim(LOWEST_COUNT, 2 * max(counts.max(), expected.max()))
     if len(counts) <= SEPARATE_BARS:
         heights = np.maximum(counts - LOWEST_COUNT, 0)
-        axes.bar(bins.centres, heights, 0.82 * step, LOWEST_COUNT, color=PALE_BLUE, label="observed")
+        axes.bar(centres, heights, 0.82 * widths, LOWEST_COUNT, color=PALE_BLUE, label="observed")
     else:
         tops = np.maximum(counts, LOWEST_COUNT)
-        axes.stairs(tops, bins.edges, baseline=LOWEST_COUNT, fill=True, color=PALE_BLUE, label="observed")
-    curve = np.where(bins.expected > 0, bins.expected, np.nan)
+        axes.stairs(tops, edges, baseline=LOWEST_COUNT, fill=True, color=PALE_BLUE, label="observed")
+    curve = np.where(expected > 0, expected, np.nan)
     marker = "o" if len(counts) <= SEPARATE_BARS else ""
-    axes.plot(bins.centres, curve, color=INK, marker=marker, markersize=2.4, linewidth=0.8, label="expected")
+    axes.plot(centres, curve, color=INK, marker=marker, markersize=2.4, linewidth=0.8, label="expected")
     _mark_impossible(axes, single, single.histogram.counts[single.impossible].astype(np.float64))
     axes.yaxis.set_minor_locator(NullLocator())
     axes.set_ylabel("samples" if step == 1 else f"samples in {step:,} values")
@@ -49,9 +53,11 @@ def draw_residuals(axes: Axes, report: Report) -> None:
         colour, size = (BLUE, 3.2) if layer is bins else (GREY, 1.3)
         label = "by value" if step == 1 else f"by {step:,} values"
         beyond = np.abs(scores) > limit
-        for chosen, style in ((~beyond, {"c": colour, "label": label}), (beyond, {"c": RED})):
-            crowded = chosen.sum() > MOST_VECTOR_POINTS
-            axes.plot(layer.centres[chosen], scores[chosen], "o", ms=size, rasterized=crowded, **style)
+        crowded = len(scores) > MOST_VECTOR_POINTS
+        within = layer.centres[~beyond], scores[~beyond]
+        axes.plot(*within, "o", ms=size, c=colour, label=label, rasterized=crowded)
+        outside = layer.centres[beyond], scores[beyond]
+        axes.plot(*outside, "o", ms=max(size, 2.2), c=RED, rasterized=beyond.sum() > MOST_VECTOR_POINTS)
     top = 1.2 * largest
     axes.set_ylim(-top, top)
     _mark_impossible(axes, single, np.full(len(single.impossible), 0.93 * top), labelled=len(layers) == 1)

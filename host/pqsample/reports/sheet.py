@@ -61,7 +61,8 @@ def draw_sheet(report: Report, facts: Mapping[str, str]) -> Figure:
     colour = RED if report.verdict == "fail" else INK
     above = [
         Paragraph(subject(facts), 10, weight="bold"),
-        Paragraph(f"{scope(report)}. {SIMULATED if is_simulated(report, facts) else ''}", 7.5),
+        Paragraph(f"{scope(report)}.", 7.5),
+        Paragraph(SIMULATED if is_simulated(report, facts) else "", 7.5),
         Paragraph(f"{report.verdict.upper()}: {report.explanation}", 7.5, colour, weight="bold"),
     ]
     below = [Paragraph(f"{panel.title}: not drawn. {panel.missing}") for panel in every if panel.missing]
