@@ -43,7 +43,7 @@ def draw_residuals(axes: Axes, report: Report) -> None:
     single = in_view(report)
     bins = single.merged()
     layers = [bins] if bins.histogram.step == single.histogram.step else [single, bins]
-    limit = chance_limit(sum(np.count_nonzero(layer.expected) for layer in layers), report.false_alarm)
+    limit = chance_limit(sum(len(layer.expected) for layer in layers), report.false_alarm)
     axes.axhspan(-limit, limit, color=BAND, linewidth=0, label="chance")
     axes.axhline(0, color=GREY, linewidth=0.6)
     largest = limit
