@@ -16,16 +16,16 @@ from .benchmark import Benchmark, run_benchmark
 from .catalogue.base import Sampler
 from .connection import Connection, no_progress
 from .description import Description
-from .histogram import Histogram, read_histogram
+from .histogram import Histogram
 from .job import ByteSource, Job, Samples
-from .runner import Progress, Receipt, WrongAnswer
+from .runner import Progress, Receipt
 from .seeds import parse_seed
 from .selftest import Check, run_selftest
 from .simulator import Simulator
 from .work import SAMPLE_COUNT, TEST_COUNT, Seed, bench_count, jobs_for, resolve, sufficient
 
 if TYPE_CHECKING:
-    from .statistics import Report
+    from .statistics import Against, Monitor, Report
 
 
 class Device:
@@ -108,38 +108,45 @@ class Device:
         seed: Seed | None = None,
         count: int = TEST_COUNT,
         progress: Progress = no_progress,
+        *,
+        against: "Against | None" = None,
         **parameters: object,
     ) -> Histogram:
-        """Count samples on the device, at the core's own speed. Without a seed, one is drawn."""
+        """Count samples on the device, at the core's own speed. Without a seed, one is drawn.
+
+        Where its bins would be too coarse, the host counts. For your own core, ``against`` places the bins.
+        """
+        from .statistics import on_device  # SciPy takes most of a second to import
+
         chosen = resolve(name, parameters)
-        jobs = jobs_for(chosen, _seed_or_new(chosen, seed), count)
-        connection = self.connection(chosen.core)
-        engine = connection.description.engine(chosen.core)
-        distribution = chosen.distribution()
-        with connection.session():
-            for _ in connection.run(jobs, Destination.HISTOGRAM, progress):
-                pass
-            histogram = read_histogram(connection.channel, engine, distribution)
-        if histogram.total != count:
-            raise WrongAnswer(
-                f"the histogram holds {histogram.total:,} of {count:,} samples; run `pqsample selftest`"
-            )
-        return histogram
+        return on_device.histogram(
+            self.connection, chosen, _seed_or_new(chosen, seed), count, progress, against
+        )
 
     def test(
         self,
         name: str | Sampler,
         /,
         seed: Seed | None = None,
-        count: int = TEST_COUNT,
+        count: int | None = None,
         progress: Progress = no_progress,
+        *,
+        against: "Against | None" = None,
+        false_alarm: float | None = None,
+        stretch: int | None = None,
+        monitor: "Monitor | None" = None,
         **parameters: object,
     ) -> "Report":
-        """Judge a ``histogram`` against the sampler's exact distribution."""
-        from .statistics import judge  # SciPy takes most of a second to import
+        """Judge ``count`` samples (10^6, or one a row of inputs), by default against their own distribution.
+
+        The first ``stretch`` of them also come to the host, for the tests of order and against the model.
+        ``false_alarm`` is 0.001 unless given. A ``monitor`` sees the histogram grow, and can end the run.
+        """
+        from .statistics import on_device
 
         chosen = resolve(name, parameters)
-        return judge(self.histogram(chosen, seed, count, progress), chosen.distribution())
+        plan = on_device.Plan.of(chosen, _seed_or_new(chosen, seed), count, against, false_alarm, stretch)
+        return on_device.judge_device(self.connection(chosen.core), plan, progress, monitor)
 
     def bench(
         self,

@@ -19,6 +19,17 @@ class Distribution:
     def values(self) -> NDArray[np.int64]:
         return np.arange(self.lowest, self.lowest + len(self.probabilities))
 
+    @property
+    def highest(self) -> int:
+        return self.lowest + len(self.probabilities) - 1
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation."""
+        places = np.arange(len(self.probabilities), dtype=np.float64)
+        places -= (places * self.probabilities).sum()
+        return float(np.sqrt((places**2 * self.probabilities).sum()))
+
     @classmethod
     def from_table(cls, table: Sequence[int], bits: int) -> "Distribution":
         """What inversion gives from a cumulative table of magnitudes, ``bits`` wide, and a fair sign."""

@@ -1,15 +1,15 @@
 """Test results and benchmarks, drawn for a terminal."""
 
 import math
-import shutil
 import sys
 
 import numpy as np
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from ..benchmark import Benchmark
-from ..statistics import FALSE_ALARM, FEWEST_SAMPLES, Report
+from ..statistics import Report
 from .terminal import show, table
 
 MOST_ROWS = 36
@@ -18,16 +18,14 @@ CLOCK_TOLERANCE = 0.01
 _COLOURS = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow"}
 
 
-def _marks() -> tuple[str, str]:
-    """The bar, and the expected curve."""
-    return ("█", "●") if sys.stdout.encoding.lower().startswith("utf") else ("#", "o")
-
-
-def draw_histogram(report: Report) -> Table:
-    histogram = report.histogram
+def draw_histogram(report: Report, most_rows: int = MOST_ROWS, console: Console | None = None) -> Table | str:
+    """For ``console``, or for standard output."""
+    console, histogram = console or Console(), report.histogram
     drawn = np.flatnonzero((histogram.counts > 0) | (report.expected >= LEAST_DRAWN))
+    if not histogram.total:
+        return "No samples were counted."
     first, end = drawn[0], drawn[-1] + 1
-    merged = math.ceil((end - first) / MOST_ROWS)
+    merged = math.ceil((end - first) / min(max(most_rows, 1), MOST_ROWS))
     starts = np.arange(first, end, merged)
     last = starts[-1] + merged
     counts, expected = (np.add.reduceat(bins[:last], starts) for bins in (histogram.counts, report.expected))
@@ -36,8 +34,8 @@ def draw_histogram(report: Report) -> Table:
 
     tallest = max(counts.max(), expected.max())
     figures = max(len(f"{tallest:,.0f}"), len("expected"))
-    width = max(10, min(60, shutil.get_terminal_size().columns - max(5, *map(len, labels)) - 2 * figures - 8))
-    fill, dot = _marks()
+    width = max(10, min(60, console.width - max(map(len, [report.quantity, *labels])) - 2 * figures - 8))
+    fill, dot = ("█", "●") if console.encoding.startswith("utf") else ("#", "o")
     rows = []
     for label, count, predicted in zip(labels, counts, expected, strict=True):
         bar, mark = (
@@ -46,7 +44,7 @@ def draw_histogram(report: Report) -> Table:
         )
         line = Text.assemble((bar[:mark], "cyan"), (dot, "yellow"), (bar[mark + 1 :].rstrip(), "cyan"))
         rows.append((label, f"{count:,}", f"{predicted:,.0f}", line))
-    made = table(["value", "count", "expected", f"{fill} count  {dot} expected"], rows)
+    made = table([report.quantity, "count", "expected", f"{fill} count  {dot} expected"], rows)
     for column in made.columns[:3]:
         column.justify = "right"
     return made
@@ -60,14 +58,18 @@ def show_report(report: Report, title: str) -> None:
         (t.name, figure(t.observed), figure(t.expected), f"{t.p_value:.3g}", "ok" if t.passed else "FAIL")
         for t in report.tests
     ]
-    explanation = {
-        "pass": f"no test rejects the exact distribution (false-alarm rate {FALSE_ALARM})",
-        "fail": "rejected by " + ", ".join(test.name for test in report.tests if not test.passed),
-        "inconclusive": f"too few samples; take at least {FEWEST_SAMPLES} with -n",
-    }[report.verdict]
-    verdict = Text.assemble((report.verdict.upper(), _COLOURS[report.verdict]), f": {explanation}")
     tests = table(["test", "observed", "expected", "p", ""], rows)
-    show(title, "", draw_histogram(report), "", tests, "", verdict)
+    lines = list(report.notes)
+    if report.verdict == "pass" and report.detectable:
+        lines += ["At this count it would have caught, about 95 times in 100:"]
+        lines += [f"  {each}" for each in report.detectable]
+    elif others := report.failures[1:]:
+        lines += ["Other findings, which may have the same cause:"]
+        lines += [f"  {test.name}: {test.finding}" for test in others]
+    verdict = Text.assemble((report.verdict.upper(), _COLOURS[report.verdict]), f": {report.explanation}")
+    # A script gets the verdict on one line, however long.
+    ending = [*lines, *([""] if lines else []), verdict if sys.stdout.isatty() else verdict.plain]
+    show(title, "", draw_histogram(report), "", tests, "", *ending)
 
 
 def show_benchmark(result: Benchmark, title: str) -> None:

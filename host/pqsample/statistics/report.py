@@ -36,6 +36,11 @@ class Test:
     exact: bool = False
     threshold: float = FALSE_ALARM
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.generic):  # which JSON cannot hold
+                object.__setattr__(self, name, value.item())
+
     @property
     def passed(self) -> bool:
         return self.p_value >= self.threshold

@@ -1,0 +1,169 @@
+"""Test anyone's samples, from files or from arrays."""
+
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pqsample_gateware.spec.errors import InputError
+
+from ..connection import no_progress
+from ..histogram import MOST_BINS, Histogram, too_wide
+from ..runner import Progress
+from ..sample_files import Form, Piece, read_sample_file
+from ..text import file_name, open_input
+from .examiner import CHUNK, Examiner
+from .monitor import Monitor
+from .references import Against, reference
+from .report import FALSE_ALARM, Report
+from .verdict import check_false_alarm
+
+Source = tuple[str, Iterable[Piece | Histogram]]
+
+# Below this, two honest runs could give the same histogram: the chance is 2^-40 or less beyond it.
+UNIQUE_BITS = 40
+
+
+def judge_files(
+    paths: str | Path | Iterable[str | Path],
+    against: Against,
+    /,
+    *,
+    false_alarm: float = FALSE_ALARM,
+    form: Form | None = None,
+    raw: str | None = None,
+    progress: Progress = no_progress,
+    monitor: Monitor | None = None,
+    **parameters: object,
+) -> Report:
+    """One verdict on the samples and histograms of all these files. ``-`` is standard input.
+
+    ``form`` and ``raw`` are ``read_sample_file``'s. Other keywords are the distribution's parameters.
+    """
+    listed = [paths] if isinstance(paths, str | Path) else list(paths)
+    _check_paths(listed)
+    sources = [(file_name(path), read_sample_file(path, form=form, raw=raw)) for path in listed]
+    return _judge(
+        sources, Examiner(reference(against, **parameters)), false_alarm, progress, monitor or Monitor()
+    )
+
+
+def judge_samples(
+    samples: ArrayLike | Histogram | Iterator[ArrayLike | Piece],
+    against: Against,
+    /,
+    *,
+    false_alarm: float = FALSE_ALARM,
+    **parameters: object,
+) -> Report:
+    """For an array, read row by row; a histogram; or an iterator of arrays or of each ``Piece``."""
+    parts: Iterable[object] = samples if isinstance(samples, Iterator) else [samples]
+    pieces = (piece for part in parts for piece in _pieces(part))
+    examiner = Examiner(reference(against, **parameters))
+    return _judge([("the samples", pieces)], examiner, false_alarm, no_progress, Monitor())
+
+
+def _pieces(part: object) -> Iterator[Piece | Histogram]:
+    if isinstance(part, Histogram):
+        yield part
+        return
+    values, stated = (part.samples, part.gaussian) if isinstance(part, Piece) else (part, None)
+    try:
+        flat = np.asarray(values).reshape(-1)
+    except ValueError:
+        raise InputError("the rows of samples differ in length; give them as iter(rows)") from None
+    for start in range(0, len(flat), CHUNK):
+        some = flat[start : start + CHUNK]
+        if some.dtype.kind not in "iuf" or not max(-float(some.min()), float(some.max())) < 2**53:
+            raise InputError("samples must be whole numbers within 2^53 of zero; check the array's type")
+        if some.dtype.kind == "f" and (broken := some[some != np.floor(some)]).size:
+            raise InputError(f"samples must be whole numbers, got {broken[0]}; round them")
+        yield Piece(some.astype(np.int64), stated)
+
+
+def _check_paths(paths: list[str | Path]) -> None:
+    """Before any is read, since that can take long."""
+    if not paths:
+        raise InputError("there are no files to test; name at least one")
+    seen = set()
+    for path in paths:
+        if path != "-" and not Path(path).is_fifo():  # opening a pipe would disturb its writer
+            with open_input(path):
+                pass
+        if (real := path if path == "-" else os.path.realpath(path)) in seen:
+            raise InputError(f"{file_name(path)} is named twice, and would count twice; name it once")
+        seen.add(real)
+
+
+class _Histograms:
+    def __init__(self) -> None:
+        self.sum: Histogram | None = None
+        self.runs: list[int] = []
+        self._names: dict[tuple[int, int], str] = {}
+
+    def add(self, name: str, histogram: Histogram) -> None:
+        seen = histogram.counts[histogram.counts > 0]
+        key = histogram.total, zlib.crc32(seen.tobytes())
+        # Each count but the largest is uncertain by about its root.
+        if key in self._names and np.log2(np.sort(seen)[:-1]).sum() / 2 > UNIQUE_BITS:
+            raise InputError(
+                f"{self._names[key]} and {name} hold the same counts, as runs from one seed do;"
+                " drop one, and give each run its own seed"
+            )
+        self._names[key] = name
+        self.runs.append(histogram.total)
+        self.sum = self.sum + histogram if self.sum else histogram
+
+    def with_those_of(self, examiner: Examiner) -> Histogram | None:
+        return self.sum + examiner.tally.histogram if self.sum and examiner.samples else self.sum
+
+
+def _until_stopped(pieces: Iterable[Piece | Histogram], monitor: Monitor) -> Iterator[Piece | Histogram]:
+    """Ctrl-C also ends a pipe's writer, perhaps within a number, so what is read after it is dropped."""
+    try:
+        for piece in pieces:
+            if monitor.stopped:
+                return
+            yield piece
+    except InputError:
+        if not monitor.stopped:
+            raise
+
+
+def _judge(
+    sources: list[Source], examiner: Examiner, false_alarm: float, progress: Progress, monitor: Monitor
+) -> Report:
+    check_false_alarm(false_alarm)
+    histograms = _Histograms()
+    for name, pieces in sources:
+        for piece in _until_stopped(pieces, monitor):
+            try:
+                if isinstance(piece, Histogram):
+                    histograms.add(name, piece)
+                else:
+                    examiner.feed(piece.samples, piece.gaussian)
+                _check(examiner, histograms)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+            progress(examiner.samples + sum(histograms.runs))
+            monitor.offer(lambda: examiner.glimpse(histograms.with_those_of(examiner)))
+        if monitor.stopped:
+            break
+        examiner.restart()
+    report = examiner.report(false_alarm, histograms.with_those_of(examiner), histograms.runs)
+    return replace(report, interrupted=monitor.stopped)
+
+
+def _check(examiner: Examiner, histograms: _Histograms) -> None:
+    low, high = examiner.tally.extremes or (0, 0)
+    if high - low >= MOST_BINS:
+        raise too_wide(low, high)
+    found = examiner.reference
+    if histograms.sum and found.calls is None and (examiner.varies or not found.distribution):
+        raise InputError(
+            "a histogram cannot follow blocks of mu and sigma; test it alone, --against gaussian:sigma=S,mu=M"
+        )

@@ -1,0 +1,154 @@
+"""Test a core: a stretch of raw samples on the host, then all of them in the device's histogram."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pqsample_gateware.spec.cores import OWN, Core
+from pqsample_gateware.spec.errors import InputError
+
+from ..catalogue.base import Sampler, chunk_sizes, whole_count
+from ..connection import Connection
+from ..histogram import Histogram, Tally
+from ..job import Samples
+from ..links.uart import UartLink
+from ..runner import Progress
+from ..seeds import derive_seeds
+from ..work import TEST_COUNT, jobs_for
+from .counting import CountedRun, RawRun
+from .examiner import Examiner
+from .monitor import Monitor
+from .references import Against, Reference, reference
+from .report import FALSE_ALARM, Counts, Report
+from .rules import ModelCheck
+from .verdict import check_false_alarm
+
+SHORT_STRETCH = 70_000  # enough to see a stream that repeats after 2^16 samples
+LONG_STRETCH = 1 << 20  # the slowest model takes half a minute over this many
+SIMULATED_UART_STRETCH = 4096
+UART_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A test whose arguments have been checked, before any device is opened."""
+
+    chosen: Sampler
+    seed: bytes
+    count: int
+    reference: Reference
+    false_alarm: float
+    stretch: int | None
+
+    @classmethod
+    def of(
+        cls,
+        chosen: Sampler,
+        seed: bytes,
+        count: int | None,
+        against: Against | None,
+        false_alarm: float | None,
+        stretch: int | None,
+    ) -> "Plan":
+        found = reference(chosen if against is None else against)
+        if found.distribution is None and found.calls is None:
+            raise InputError("only a file can state mu and sigma; use --against gaussian:sigma=S,mu=M")
+        if count is None:
+            count = TEST_COUNT if found.calls is None else len(found.calls)
+        jobs_for(chosen, seed, count)
+        check_false_alarm(false_alarm := FALSE_ALARM if false_alarm is None else false_alarm)
+        if stretch is not None and (stretch := whole_count(stretch)) < 0:
+            raise InputError(f"a stretch has 0 samples or more, not {stretch:,}")
+        return cls(chosen, seed, int(count), found, false_alarm, stretch)
+
+
+def default_stretch(connection: Connection, core: Core) -> int:
+    """What the link brings in a few seconds. It is not timed, so that a seed gives one verdict."""
+    device, serial = connection.description, connection.link.kind == UartLink.kind
+    if device.simulated:
+        return SIMULATED_UART_STRETCH if serial else SHORT_STRETCH
+    carried = UART_SECONDS * device.baud * 8 // 10 // device.engine(core).width
+    return min(max(carried, SHORT_STRETCH), LONG_STRETCH) if serial else LONG_STRETCH
+
+
+def _modelled(chosen: Sampler, seed: bytes, count: int) -> Iterator[Counts]:
+    sizes = chunk_sizes(count, chosen.fixed_count or count)
+    for size, each in zip(sizes, derive_seeds(seed, chosen.seed_size), strict=False):
+        yield from (piece.astype(np.int64) for piece in chosen.model(each, size))
+
+
+def _counted_run(connection: Connection, plan: Plan) -> CountedRun | None:
+    """None where the device's histogram would not do."""
+    chosen, found = plan.chosen, plan.reference
+    if found.distribution is None or (own := _own_reference(chosen, found)).distribution is None:
+        return None
+    run = CountedRun(connection, chosen, plan.seed, plan.count, own.distribution)
+    return run if run.fine_enough else None
+
+
+def _own_reference(chosen: Sampler, found: Reference) -> Reference:
+    """A catalogue core bins by what it gives, whatever it is tested against."""
+    return found if chosen.core.name == OWN or found.sampler is chosen else Reference.of(chosen)
+
+
+def judge_device(connection: Connection, plan: Plan, progress: Progress, monitor: Monitor | None) -> Report:
+    chosen, found, following = plan.chosen, plan.reference, monitor or Monitor()
+    stretch = min(
+        plan.count, default_stretch(connection, chosen.core) if plan.stretch is None else plan.stretch
+    )
+    slots = connection.description.engine(chosen.core).slots if chosen.core.name == OWN else chosen.lanes
+    examiner = Examiner(replace(found, lanes=slots) if found.lanes == 1 else found)
+    model = ModelCheck(_modelled(chosen, plan.seed, stretch) if chosen.has_model and stretch else iter(()))
+    counted_run, counted, timing, notes = _counted_run(connection, plan), None, None, []
+
+    def examine(piece: Samples) -> None:
+        model.add(samples := piece.astype(np.int64))
+        examiner.feed(samples)
+
+    def poll(samples: int, so_far: Callable[[], Histogram | None] = lambda: None) -> bool:
+        progress(max(samples, examiner.samples))
+        following.offer(lambda: examiner.glimpse(longer(so_far())))
+        return following.stopped
+
+    def longer(histogram: Histogram | None) -> Histogram | None:
+        """The device starts again from the first sample, so at first the stretch has more."""
+        return histogram if histogram and histogram.total >= examiner.samples else None
+
+    if raw := stretch if counted_run else plan.count:
+        raw_run = RawRun(connection, chosen, plan.seed, raw)
+        raw_run.take(examine, poll)
+        timing = raw_run.timing
+    if counted_run and not following.stopped:
+        whole = counted_run.take(lambda samples: poll(samples, counted_run.so_far))
+        counted, timing, notes = longer(whole), counted_run.timing or timing, list(counted_run.notes(whole))
+    report = examiner.report(plan.false_alarm, counted, more=model.tests())
+    if not chosen.has_model:
+        notes.append("The core has no reference model, so no sample was checked bit for bit.")
+    interrupted = report.samples < plan.count
+    return replace(report, notes=[*report.notes, *notes], timing=timing, interrupted=interrupted)
+
+
+def histogram(
+    connect: Callable[[Core], Connection],
+    chosen: Sampler,
+    seed: bytes,
+    count: int,
+    progress: Progress,
+    against: Against | None,
+) -> Histogram:
+    def poll(samples: int) -> bool:
+        progress(samples)
+        return False
+
+    jobs_for(chosen, seed, count)  # refuses bad arguments before a simulated board starts
+    if chosen.core.name == OWN:
+        distribution = None if against is None else reference(against).distribution
+    else:
+        distribution = chosen.distribution()
+    connection = connect(chosen.core)
+    if distribution and (run := CountedRun(connection, chosen, seed, int(count), distribution)).fine_enough:
+        return run.take(poll)
+    tally = Tally()
+    RawRun(connection, chosen, seed, int(count)).take(lambda piece: tally.add(piece.astype(np.int64)), poll)
+    return tally.histogram
