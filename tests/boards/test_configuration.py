@@ -55,10 +55,12 @@ PINS = {
         "uart_tx": "D10",
         "eth_ref_clk": "G18",
         "eth_rx_data[3]": "G17",
+        "capture_trigger": "B11",
+        "capture_clock": "D12",
     },
     "arty-a7-35t": {"clk100": "E3", "uart_rx": "A9", "eth_rst_n": "C16"},
-    "nexys-a7-100t": {"clk100": "E3", "uart_rx": "C4", "uart_tx": "D4"},
-    "basys3": {"clk100": "W5", "uart_rx": "B18", "uart_tx": "A18"},
+    "nexys-a7-100t": {"clk100": "E3", "uart_rx": "C4", "uart_tx": "D4", "capture_trigger": "D18"},
+    "basys3": {"clk100": "W5", "uart_rx": "B18", "uart_tx": "A18", "capture_trigger": "L2"},
 }
 
 
