@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/pqsample bench cdt
 
 test:
-	@scripts/setup test
+	@scripts/setup test iverilog
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint:
