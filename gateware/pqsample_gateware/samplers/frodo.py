@@ -23,7 +23,7 @@ class Frodo(PipelinedEngine):
 
     Ports:      ``arguments``: ``spec.frodo.ARGUMENTS``. ``seed``: seedSE. ``source``: 4 signed samples a
                 beat, from one random word.
-    Latency:    7 cycles from a random word.
+    Latency:    10 cycles from a random word.
     Throughput: a beat a cycle, so the generator sets the pace: 84 samples in 24 cycles for set 640,
                 and 68 for the others.
     Leakage:    timing shows the set and the seed's length. No handshake depends on the seed's bytes.
@@ -39,18 +39,18 @@ class Frodo(PipelinedEngine):
 
         random, delayed = self.generator.random, self.stages.delayed
         self.comb += random.ready.eq(self.stages.enable)
-        chosen = delayed(job["set"])  # a copy of its own, near the many gates that it steers
-        samples = [self._sample(draw, chosen) for draw in fields(delayed(random.data), DRAW_BITS)]
-        self.offer(samples, delayed(random.valid, 1 + MAGNITUDE_BITS))
+        samples = [self._sample(draw, job["set"]) for draw in fields(random.data, DRAW_BITS)]
+        self.offer(samples, delayed(random.valid, 2 * MAGNITUDE_BITS))
 
     def _sample(self, draw: Any, chosen: Any) -> Any:
-        """The sample, a stage for each bit of its magnitude after its ``draw``."""
+        """Each bit of the magnitude takes two stages: one looks a row up, and the next compares."""
         delayed = self.stages.delayed
         found: list[Any] = []  # the magnitude's top bits, the lowest first
         for bit in reversed(range(MAGNITUDE_BITS)):
             middles = (row for table in TABLES for row in table[(1 << bit) - 1 :: 2 << bit])
-            passed = draw[1:] > lookup(Cat(*found, chosen), middles, NUMBER_BITS)
-            found = [delayed(each) for each in (passed, *found)]
+            middle = delayed(lookup(Cat(*found, chosen), middles, NUMBER_BITS))
+            draw, chosen = delayed(draw), delayed(chosen)
+            found = [delayed(draw[1:] > middle), *(delayed(each, 2) for each in found)]
             draw = delayed(draw if bit else draw[0])
         return Mux(draw, lookup(Cat(found), range(0, -MAGNITUDES, -1), self.width), Cat(found))
 

@@ -114,9 +114,9 @@ def test_ball_with_positions_that_keep_colliding(tau):
         ("mlkem-cbd", {"eta": 3}, 103),
         ("mldsa-mask", {"gamma1": 2**17}, 171),
         ("mldsa-mask", {"gamma1": 2**19}, 172),
-        ("frodo", {"set": 640}, 115),
-        ("frodo", {"set": 976}, 129),
-        ("frodo", {"set": 1344}, 131),
+        ("frodo", {"set": 640}, 118),
+        ("frodo", {"set": 976}, 132),
+        ("frodo", {"set": 1344}, 134),
     ],
     ids=str,
 )
