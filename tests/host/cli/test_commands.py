@@ -49,12 +49,8 @@ def test_test_draws_the_histogram_and_gives_a_verdict(on_board):
     few = on_board("test", "cdt", "-n", 20, env={"PYTHONIOENCODING": "ascii"})
     assert (few.returncode, "INCONCLUSIVE" in few.stdout) == (1, True)
     report = json.loads(on_board("test", "cdt", "--seed", "01", "-n", 20_000, "--json").stdout)
-    assert (report["verdict"], report["samples"], report["simulated"], len(report["tests"])) == (
-        "pass",
-        20_000,
-        True,
-        6,
-    )
+    assert (report["verdict"], report["samples"], report["simulated"]) == ("pass", 20_000, True)
+    assert {"support", "chi-square", "kurtosis", "model"} <= {test["name"] for test in report["tests"]}
 
 
 def test_bench_keeps_the_link_apart_from_the_core(on_board):
