@@ -38,8 +38,12 @@ def print_module(
     ports: Mapping[str, Signal],
     outputs: Collection[str],
     optional: Collection[str] = (),
+    facts: Mapping[str, int] | None = None,
 ) -> Printed:
-    """``module``, clocked by ``CLOCK``. An ``optional`` input is left out if no output depends on it."""
+    """``module``, clocked by ``CLOCK``. An ``optional`` input is left out if no output depends on it.
+
+    ``facts`` become local parameters, for tools to read.
+    """
     fragment = module.get_fragment()
     fragment.clock_domains.append(ClockDomain("sys", reset_less=True))
     fragment = lower_basics(lower_complex_slices(fragment))
@@ -55,7 +59,9 @@ def print_module(
         declared("output wire" if port in outputs else "input wire", port, width)
         for port, width in widths.items()
     )
-    body = design.body([wire(port, width) for port, width in widths.items() if port not in outputs])
+    body = design.body(
+        [wire(port, width) for port, width in widths.items() if port not in outputs], facts or {}
+    )
     lines = [f"module {name} (", *indented([*(f"{port}," for port in listed), final]), ");"]
     lines += [*indented(body), "endmodule"]
     for text in design.modules.values():
@@ -96,7 +102,7 @@ class _Design:
         self.registers = [signal for signal in registers if signal.name_override in self.live]
         self.assigned = {target.name for target, _ in dependencies(self.clocked)}
 
-    def body(self, inputs: list[Term]) -> list[str]:
+    def body(self, inputs: list[Term], facts: Mapping[str, int]) -> list[str]:
         writer = self.writer
         declarations: list[tuple[str, Term]] = []
         logic: list[str] = []
@@ -123,10 +129,16 @@ class _Design:
         logic = [f"assign {part.name} = {text};" for part, text in writer.parts.values()] + logic
 
         spare = [run for whole in (*inputs, *(w for _, w in declarations)) for run in writer.unread(whole)]
+        spare += [f"{fact}[0]" for fact in facts]
         if spare:
             logic += ["", "// Bits that this configuration has no use for."]
             logic.append(f"wire unused = &{{1'b0, {', '.join(spare)}}};")
-        return [*(declared(kind, each.name, each.width) + ";" for kind, each in declarations), "", *logic]
+        return [
+            *(f"localparam integer {fact} = {value};" for fact, value in facts.items()),
+            *(declared(kind, each.name, each.width) + ";" for kind, each in declarations),
+            "",
+            *logic,
+        ]
 
     def _instance(self, number: int, memory: Any, wires: dict[str, Term]) -> Iterator[str]:
         if memory.init is None:

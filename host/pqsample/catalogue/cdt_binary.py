@@ -42,7 +42,8 @@ class CdtBinary(GaussianSampler):
         precision = self.gaussian.precision
         self.data_input = DataInput(
             f"each job's table of up to {LOADED_ROWS} rows, with tlast on its last beat. Row j, from 0, is"
-            f" 2^{precision - 1} Pr(|X| < j), rounded, in {row_words(precision)} little-endian beat(s)"
+            f" 2^{precision - 1} Pr(|X| < j), rounded, in {row_words(precision)} little-endian beat(s)",
+            ("sigma", "tail"),
         )
 
     @classmethod

@@ -77,7 +77,9 @@ class Falcon(Sampler):
         what = ", then ".join(name for name, w in zip(("mu", "1/sigma"), words, strict=True) if w is None)
         sampler.data_input = DataInput(
             f"for each sample {what}, as IEEE binary64, with tlast on the job's last beat. Keep |mu| below"
-            f" 2^{MU_BITS}, and sigma between sigma_min and {SIGMA_MAX}",
+            f" 2^{MU_BITS}, and sigma between sigma_min and {SIGMA_MAX}. Only an export that fixes both"
+            " can tabulate",
+            ("mu", "sigma"),
             words if words != (None, None) else (None,),
         )
         return sampler

@@ -39,9 +39,13 @@ class Setting:
 
 @dataclass(frozen=True)
 class DataInput:
-    """How an exported core gets a job's data: in items of ``words``, each a constant or None for a beat."""
+    """How an exported core gets a job's data: in items of ``words``, each a constant or None for a beat.
+
+    ``sets`` names the parameters that come this way unless they are given.
+    """
 
     help: str
+    sets: tuple[str, ...]
     words: tuple[int | None, ...] = (None,)
 
 

@@ -37,8 +37,10 @@ class Export:
         core = AxiCore(engine, wiring)
         # With no generator, an input that only shapes the generator's message would lead nowhere.
         optional = [port_of(setting) for setting in plan.open_settings]
-        self._printed = print_module(core, self.top, core.ports, core.outputs, optional)
-        if re.search(rf"\b(wire|reg) (\[\S+ )?{self.top}\b", self._printed.verilog):
+        # The ports alone do not tell `--verilog` how many samples share a beat.
+        facts = {"SAMPLE_BITS": wiring.sample_bits}
+        self._printed = print_module(core, self.top, core.ports, core.outputs, optional, facts)
+        if re.search(rf"\b(wire|reg|integer) (\[\S+ )?{self.top}\b", self._printed.verilog):
             raise InputError(f"the core has a signal called {self.top}; choose another name for the module")
         self.ports = self._printed.ports
         self.sample_bits = wiring.sample_bits

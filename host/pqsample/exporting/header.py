@@ -3,6 +3,7 @@
 import inspect
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from typing import Any
@@ -25,14 +26,12 @@ def header(plan: Plan, wiring: Wiring, core: AxiCore, printed: Printed, top: str
         f"Written by pqsample {version('pqsample')}. SPDX-License-Identifier: BSD-2-Clause",
         *_section("Parameters", _parameters(plan, printed)),
         *_section("Ports", _ports(plan, wiring, printed)),
-        *_section("Timing, in cycles of aclk", _timing(plan, core)),
+        *_section("Timing, in cycles of aclk", _timing(core)),
     ]
     if printed.rams:
-        swap = "To use your own, define the macro of this name followed by _external, and supply the module."
-        rams = [name for name, _ in printed.rams]
-        lines += _section(
-            "RAMs", ((name, f"{rams.count(name)} of them. {swap}") for name in dict.fromkeys(rams))
-        )
+        rams = Counter(name for name, _ in printed.rams)
+        title = "RAMs. To supply a module yourself, define the macro that is its name followed by _external."
+        lines += _section(title, ((name, f"instances: {number}") for name, number in rams.items()))
     return "".join(f"// {line}".rstrip() + "\n" for line in lines) + "\n"
 
 
@@ -54,13 +53,14 @@ def _parameters(plan: Plan, printed: Printed) -> Iterator[tuple[str, str]]:
     sampler = plan.sampler
     yield "core", sampler.name
     inputs = {setting.name: port_of(setting) for setting in plan.open_settings}
+    by_data = sampler.data_input.sets if sampler.data_input else ()
     for parameter in sampler.parameters:
         name = parameter.name
         value = str(plan.given.get(name, sampler.values[name])).strip()
         if name in inputs:
             if inputs[name] in printed.ports:
                 yield name, f"set by each job, on {inputs[name]}"
-        elif None in plan.data_words and name in ("mu", "sigma", "tail") and name not in plan.given:
+        elif None in plan.data_words and name in by_data and name not in plan.given:
             yield name, "set on s_axis_data"
         elif name in ("prng", "nonce") and name not in plan.given and not (plan.seeded and name == "prng"):
             continue
@@ -127,18 +127,15 @@ def _setting(plan: Plan, setting: Setting) -> str:
     return f"{meaning}{default}. Read at the job's first beat"
 
 
-def _timing(plan: Plan, core: AxiCore) -> Iterator[tuple[str, str]]:
-    yield (
-        "Jobs",
-        f"follow one another with no reset. After a last beat, a reset or zeroize, no input is ready for"
-        f" {REST_CYCLES} cycles or, if there are RAMs to clear, until that is done. A stream may stall at any time.",
-    )
-    yield (
-        "Ports",
-        "add 1 cycle on the way in and 1 on the way out to the figures below, which are simulated. There,"
-        " sink and source are a block's own input and output.",
-    )
-    yield from _figures(core.job.engine).items()
+def _timing(core: AxiCore) -> Iterator[tuple[str, str]]:
+    notes = {
+        "Jobs": "follow one another with no reset. After a last beat, a reset or zeroize, no input is ready"
+        f" for {REST_CYCLES} cycles or, if there are RAMs to clear, until that is done. A stream may stall at"
+        " any time.",
+        "Ports": "add 1 cycle on the way in and 1 on the way out to the figures below, which are simulated."
+        " There, sink and source are a block's own input and output.",
+    }
+    yield from (notes | _figures(core.job.engine)).items()
     for name in "keccak", "trivium", "chacha", "falcon":
         if block := getattr(getattr(core, "generators", None), name, None):
             figures = " ".join(f"{title}: {text}" for title, text in _figures(block).items())
@@ -146,14 +143,17 @@ def _timing(plan: Plan, core: AxiCore) -> Iterator[tuple[str, str]]:
 
 
 def _figures(module: Any) -> dict[str, str]:
-    """From the docstrings, which the tests hold the cores to: the outermost that states each figure."""
-    found: dict[str, str] = {}
-    queue = [module]
-    for each in queue:
-        queue += [child for _, child in each._submodules]
-        figures = dict(_FIGURES.findall(inspect.cleandoc(type(each).__doc__ or "")))
-        # A memory or a buffer states a latency too, but no leakage.
-        for title, text in figures.items() if "Leakage" in figures else ():
-            if not text.startswith("as for"):
-                found.setdefault(title, " ".join(text.replace("``", "").split()))
-    return found
+    """What the outermost block that speaks of its leakage says in its docstring, which tests hold it to."""
+    blocks = [module]
+    for block in blocks:
+        blocks += [child for _, child in block._submodules]
+    stated = {
+        type(block).__name__: dict(_FIGURES.findall(inspect.cleandoc(type(block).__doc__ or "")))
+        for block in blocks
+    }
+    figures: dict[str, str] = next((each for each in stated.values() if "Leakage" in each), {})
+    for title, text in figures.items():
+        if other := re.fullmatch(r"as for ``(\w+)``\.", text):
+            text = stated.get(other[1], {}).get(title, text)
+        figures[title] = " ".join(text.replace("``", "").split())
+    return figures
