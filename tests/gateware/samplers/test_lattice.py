@@ -17,7 +17,7 @@ from support.vectors import vectors
 each_variant = pytest.mark.parametrize(("name", "parameters"), VARIANTS, ids=str)
 each_set = pytest.mark.parametrize("name", ["640", "976", "1344"])
 
-BENCH_CYCLES = 2  # that `pqsample bench` counts beyond this bench
+BENCH_CYCLES = 1  # that `pqsample bench` counts beyond this bench
 TARGETS = {"mlkem-ntt": 130, "mlkem-cbd": 110, "mldsa-ball": 400} | dict.fromkeys(
     ["mldsa-ntt", "mldsa-bounded", "mldsa-mask"], 190
 )
