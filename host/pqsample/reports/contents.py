@@ -56,11 +56,11 @@ def panels(report: Report) -> list[Panel]:
             "How often one class of values follows another. Independent samples leave no pattern.",
             None if report.pairs is not None and report.pairs.counts.any() else unordered,
         ),
-        Panel("Timing", draw_timing, _speed(report.timing), _untimed(report.timing)),
+        Panel("Timing", draw_timing, speed(report.timing), _untimed(report.timing)),
     ]
 
 
-def _speed(timing: Timing | None) -> str:
+def speed(timing: Timing | None) -> str:
     if timing is None or not timing.samples or not timing.cycles:
         return ""
     rate = timing.clock_hz / timing.cycles_per_sample / 1e6
@@ -73,8 +73,8 @@ def _speed(timing: Timing | None) -> str:
 
 def _untimed(timing: Timing | None) -> str | None:
     if timing is None:
-        return "No device ran, so no cycles were counted."
-    return None if timing.jobs else f"No whole job was timed. {_speed(timing)}".strip()
+        return "No device counted cycles for these samples."
+    return None if timing.jobs or speed(timing) else "The device had counted no cycles."
 
 
 def subject(facts: Mapping[str, str]) -> str:

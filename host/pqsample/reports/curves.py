@@ -11,7 +11,6 @@ from ..statistics.report import Counts, Floats, Report
 
 MOST_BARS = 96
 LEAST_DRAWN = 0.05  # an empty bin is in view if it expects this many samples
-QUANTILES = 61
 
 
 @dataclass(frozen=True)
@@ -90,10 +89,11 @@ class Quantiles:
 def quantiles(report: Report) -> Quantiles:
     """From the lowest sample to the highest. Each value is spread over its bin, or they would be stairs."""
     total = report.samples
-    scores = np.linspace(ndtri(0.5 / total), 0, QUANTILES // 2 + 1)
-    ranks = np.unique(np.ceil(total * ndtr(scores)))
+    # Evenly spaced for a Gaussian, and then for a uniform distribution.
+    shares = np.append(ndtr(np.linspace(ndtri(0.5 / total), 0, 25)), np.arange(1, 10) / 20)
+    ranks = np.unique(np.ceil(total * shares))
     # The share of the distribution that lies below the sample of a given rank is beta-distributed.
-    chance = report.false_alarm / (2 * QUANTILES)
+    chance = report.false_alarm / (4 * len(ranks))
     fewest, most = (total * betaincinv(ranks, total + 1 - ranks, level) for level in (chance, 1 - chance))
     edges = Bins(report.histogram, report.expected, total).edges
 

@@ -6,11 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
-from ..statistics.report import Report
+from ..statistics.report import Report, Timing
 from .curves import chance_limit, residuals
 from .style import BAND, BLUE, GREY, ORANGE, PALE_BLUE, RED, add_legend
 
 MOST_TIMES = 48
+# Points shrink where the logarithmic axis crowds them.
+CROWDED_LAGS, MARKER_SIZES = (16, 64, 256), (3.0, 2.3, 1.7, 1.2)
 
 
 def draw_correlations(axes: Axes, report: Report) -> None:
@@ -21,12 +23,12 @@ def draw_correlations(axes: Axes, report: Report) -> None:
     band = np.pad(limits, 1, "edge")
     axes.fill_between(ends, -band, band, color=BAND, linewidth=0, label="chance")
     axes.axhline(0, color=GREY, linewidth=0.6)
-    sizes = np.clip(24 / np.sqrt(lags), 1.5, 10)  # smaller where the logarithmic axis crowds them
     for (label, values), colour, marker in zip(series.items(), (BLUE, ORANGE), "oD", strict=True):
         beyond = np.abs(values) > limits
-        axes.scatter(lags[~beyond], values[~beyond], sizes[~beyond], colour, marker=marker, lw=0)
-        axes.scatter(lags[beyond], values[beyond], 14, RED, marker=marker, lw=0)
-        axes.plot([], [], marker, color=colour, markersize=3.2, label=label)
+        for tier, size in enumerate(MARKER_SIZES):
+            chosen = ~beyond & (np.searchsorted(CROWDED_LAGS, lags) == tier)
+            axes.plot(lags[chosen], values[chosen], marker, ms=size, c=colour, label=None if tier else label)
+        axes.plot(lags[beyond], values[beyond], marker, ms=3.6, c=RED)
     top = 1.2 * np.nan_to_num(np.abs([limits, *series.values()]), posinf=1).max()
     axes.set_xscale("log", base=4 if lags[-1] > 64 else 2)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -44,7 +46,7 @@ def draw_pairs(axes: Axes, report: Report) -> None:
     before, after = (np.arange(side + 1) + 0.5 for side in counts.shape)
     # Both lie within the panel, or the scale would push its neighbours apart.
     axes.set_axis_off()
-    axes, scale = axes.inset_axes((0, 0, 0.8, 1)), axes.inset_axes((0.83, 0, 0.04, 1))
+    axes, scale = axes.inset_axes((0, 0, 0.77, 1)), axes.inset_axes((0.8, 0, 0.04, 1))
     mesh = axes.pcolormesh(before, after, scores.T, cmap="RdBu_r", vmin=-top, vmax=top, ec="face", lw=0.2)
     bar = axes.figure.colorbar(mesh, cax=scale)
     bar.set_label("excess, in standard deviations")
@@ -56,7 +58,21 @@ def draw_pairs(axes: Axes, report: Report) -> None:
 
 def draw_timing(axes: Axes, report: Report) -> None:
     assert report.timing
-    timing = report.timing
+    (_draw_jobs if report.timing.jobs else _draw_average)(axes, report.timing)
+    add_legend(axes)
+
+
+def _draw_average(axes: Axes, timing: Timing) -> None:
+    """For one long job, which has no others to be compared with."""
+    label = f"{timing.cycles:,} cycles, {timing.samples:,} samples"
+    bars = axes.barh(0, timing.cycles_per_sample, color=PALE_BLUE, label=label)
+    axes.bar_label(bars, [f"{timing.cycles_per_sample:,.3f}"], padding=4)
+    axes.set(xlim=(0, 1.3 * timing.cycles_per_sample), ylim=(-1.5, 1.5), yticks=[])
+    axes.spines["left"].set_visible(False)
+    axes.set_xlabel(f"{'simulated ' * timing.simulated}cycles a sample, on average")
+
+
+def _draw_jobs(axes: Axes, timing: Timing) -> None:
     cycles, jobs = np.array(sorted(timing.jobs.items())).T
     step = math.ceil((cycles[-1] - cycles[0] + 1) / MOST_TIMES)
     counts = np.bincount((cycles - cycles[0]) // step, jobs)
@@ -77,4 +93,3 @@ def draw_timing(axes: Axes, report: Report) -> None:
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     kind = "simulated cycles" if timing.simulated else "cycles"
     axes.set(xlabel=f"{kind} for a job of {timing.job_samples:,} samples", ylabel="jobs")
-    add_legend(axes)

@@ -28,6 +28,7 @@ def write_report(file: BinaryIO, report: Report, facts: Mapping[str, str]) -> No
         if panel.missing
     ]
     style = resources.files(__package__).joinpath("page.css").read_text("utf-8")
+    passed = report.verdict == "pass"
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
@@ -44,7 +45,7 @@ def write_report(file: BinaryIO, report: Report, facts: Mapping[str, str]) -> No
         "</div>",
         *undrawn,
         _tests(report),
-        _list("What this run could have detected, 95 times in 100", report.detectable),
+        _list("What this run could have detected, 95 times in 100", report.detectable if passed else []),
         _list("Notes", report.notes),
         _facts(facts),
         "</main>\n</body>\n</html>\n",

@@ -2,7 +2,8 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.axis import Axis
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator
 
 from ..statistics.report import Floats, Report
 from .curves import Bins, chance_limit, in_view, quantiles
@@ -11,6 +12,7 @@ from .style import BAND, BLUE, GREY, INK, PALE_BLUE, RED, add_legend, drawable
 SEPARATE_BARS = 64
 MOST_VECTOR_POINTS = 1500  # more are drawn as an image, to keep the file small
 LOWEST_COUNT = 0.3
+FEW_SAMPLES = 10  # the residuals of bins that expect fewer form stripes, which look like a fault
 
 
 def draw_histogram(axes: Axes, report: Report) -> None:
@@ -53,9 +55,9 @@ def draw_residuals(axes: Axes, report: Report) -> None:
         colour, size = (BLUE, 3.2) if layer is bins else (GREY, 1.3)
         label = "by value" if step == 1 else f"by {step:,} values"
         beyond = np.abs(scores) > limit
-        crowded = len(scores) > MOST_VECTOR_POINTS
-        within = layer.centres[~beyond], scores[~beyond]
-        axes.plot(*within, "o", ms=size, c=colour, label=label, rasterized=crowded)
+        if layer is bins or layer.expected.max() >= FEW_SAMPLES:
+            within, crowded = (layer.centres[~beyond], scores[~beyond]), len(scores) > MOST_VECTOR_POINTS
+            axes.plot(*within, "o", ms=size, c=colour, label=label, rasterized=crowded)
         outside = layer.centres[beyond], scores[beyond]
         axes.plot(*outside, "o", ms=max(size, 2.2), c=RED, rasterized=beyond.sum() > MOST_VECTOR_POINTS)
     top = 1.2 * largest
@@ -67,14 +69,17 @@ def draw_residuals(axes: Axes, report: Report) -> None:
 
 
 def draw_quantiles(axes: Axes, report: Report) -> None:
-    found = quantiles(report)
+    found, bins = quantiles(report), in_view(report)
     axes.fill_between(found.expected, found.lower, found.upper, color=BAND, linewidth=0, label="chance")
     axes.plot(found.expected, found.expected, color=INK, linewidth=0.7, label="expected")
     beyond = (found.observed < found.lower) | (found.observed > found.upper)
     axes.plot(found.expected[~beyond], found.observed[~beyond], "o", ms=2.8, color=BLUE, label="observed")
-    axes.plot(found.expected[beyond], found.observed[beyond], "o", ms=2.8, color=RED)
+    drawn = found.observed.clip(*bins.edges[[0, -1]])  # a stray sample must not set the scale
+    for marker, side, size in (("o", 0, 2.8), ("^", 1, 4.5), ("v", -1, 4.5)):
+        chosen = beyond & (np.sign(found.observed - drawn) == side)
+        axes.plot(found.expected[chosen], drawn[chosen], marker, ms=size, color=RED)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(_ticks(report))
+        _tick_values(axis, bins)
     axes.set(xlabel="expected quantile", ylabel="observed quantile")
     add_legend(axes)
 
@@ -85,15 +90,19 @@ def _mark_impossible(axes: Axes, bins: Bins, heights: Floats, labelled: bool = T
         axes.plot(bins.centres[bins.impossible], heights, "X", ms=5, c=RED, label=label, rasterized=crowded)
 
 
-def _ticks(report: Report) -> MaxNLocator:
-    digits = max(len(str(value)) for value in report.histogram.values[[0, -1]])
-    return MaxNLocator(7 if digits < 6 else 4, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+def _tick_values(axis: Axis, bins: Bins) -> None:
+    lowest, highest = bins.edges[[0, -1]]
+    wide, largest = highest - lowest > 10**5, max(-lowest, highest)
+    ticks = 7 if largest < 10**4 else 5 if wide else 3  # as many as their digits leave room for
+    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    if wide:
+        axis.set_major_formatter(EngFormatter(sep=""))
 
 
 def _value_axis(axes: Axes, report: Report, bins: Bins) -> None:
     margin = (bins.edges[-1] - bins.edges[0]) / 50
     axes.set_xlim(bins.edges[0] - margin, bins.edges[-1] + margin)
-    axes.xaxis.set_major_locator(_ticks(report))
+    _tick_values(axes.xaxis, bins)
     hidden = report.samples - bins.histogram.total
     aside = f" ({hidden:,} more {'lies' if hidden == 1 else 'lie'} far off this axis)" if hidden else ""
     axes.set_xlabel(drawable(report.quantity) + aside, parse_math=False)

@@ -13,7 +13,7 @@ from pqsample_gateware.spec.errors import InputError
 
 from ..statistics.report import Report
 from ..text import quoted
-from .contents import SIMULATED, is_simulated, panels, scope, subject
+from .contents import SIMULATED, is_simulated, panels, scope, speed, subject
 from .style import INK, RED, drawable, save, styled
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
@@ -66,6 +66,7 @@ def draw_sheet(report: Report, facts: Mapping[str, str]) -> Figure:
         Paragraph(f"{report.verdict.upper()}: {report.explanation}", 7.5, colour, weight="bold"),
     ]
     below = [Paragraph(f"{panel.title}: not drawn. {panel.missing}") for panel in every if panel.missing]
+    below += [Paragraph(speed(report.timing))]
     below += [Paragraph(f"{name}: {value}", 6, family="monospace") for name, value in facts.items()]
     top, bottom = (
         2 * MARGIN + sum(len(each.lines) * each.leading for each in part) for part in (above, below)

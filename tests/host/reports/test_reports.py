@@ -90,13 +90,19 @@ def test_only_simulated_results_say_so():
     assert "simulated" not in sheet_text(from_device(simulated=False))
 
 
+def test_one_long_job_is_timed_by_its_average():
+    report = replace(report_of(gaussian(1), 0), timing=Timing(1000, 1412, {}, 10**9, 10**8, True, True))
+    page = Page(report)
+    assert len(page.links) == 1 and "1.412 cycles a sample" in page.text and "waits for the link" in page.text
+
+
 def test_a_failure_gives_its_finding_and_a_missing_figure_its_reason():
     failed = Test("zero", 0.24, 0.12, 0.0, "zero is 2.0 times too likely")
     report = replace(report_of(gaussian(1), 1000), tests=[failed], interrupted=True)
     page = Page(report)
     assert len(page.links) == 3 and "< 10−300" in page.text
     for text in (page.text, sheet_text(report)):
-        for words in ("FAIL", failed.finding, "stopped early", "Only a histogram", "No device ran"):
+        for words in ("FAIL", failed.finding, "stopped early", "Only a histogram", "No device counted"):
             assert words in text
 
 
