@@ -1,7 +1,6 @@
 """An engine behind AXI4-Stream ports, with the life of a job that the SoC gives it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from litex.gen import LiteXModule
@@ -13,46 +12,10 @@ from ..engine import MESSAGE, WIPE_CYCLES, Engine
 from ..prng.generators import Generators
 from ..soc.jobs import SETTLE_CYCLES
 from ..spec.modes import Mode
+from .wiring import COUNT_BITS, Wiring
 
-COUNT_BITS = 32
-
-# From the edge that ends a job until the first at which an input can be ready, if no memory is cleared.
-REST_CYCLES = WIPE_CYCLES + SETTLE_CYCLES + 1
-
-
-@dataclass(frozen=True)
-class Input:
-    """A ``port`` that sets these ``bits`` of the engine's ``field``, arguments or domain.
-
-    With ``defaults``, a zero on it stands for the default at the place that the bits ``default_by`` of the
-    arguments hold.
-    """
-
-    port: str
-    field: str
-    bits: range
-    defaults: Sequence[int] = ()
-    default_by: range = range(0)
-
-
-@dataclass(frozen=True)
-class Wiring:
-    """What an export fixes, and what it leaves to its ports.
-
-    ``mode``, ``domain``, ``arguments``: as in a job, but for the bits of ``inputs``. ``Mode.STREAM`` puts
-    ``s_axis_rand`` in place of the seed. ``generators``: the modes to build a generator for. ``count``:
-    samples in a job, 0 to leave its end to the engine, or None for an input. ``data``: the words that make up
-    one item of the engine's data, with None for those that come from ``s_axis_data``.
-    """
-
-    sample_bits: int
-    mode: Mode
-    generators: Collection[Mode] = ()
-    domain: int = 0
-    arguments: int = 0
-    inputs: Sequence[Input] = ()
-    count: int | None = 0
-    data: Sequence[int | None] = ()
+# After a job, with no input ready, if no memory takes longer to clear.
+REST_CYCLES = WIPE_CYCLES + SETTLE_CYCLES
 
 
 class AxiCore(LiteXModule):
@@ -91,7 +54,7 @@ class AxiCore(LiteXModule):
             timer.eq(0),
         ).Else(
             If(timer == WIPE_CYCLES - 1, self.wipe.eq(0)),
-            If(timer != REST_CYCLES - 2, timer.eq(timer + 1)).Elif(~engine.clearing, self.awake.eq(1)),
+            If(timer != REST_CYCLES - 1, timer.eq(timer + 1)).Elif(~engine.clearing, self.awake.eq(1)),
         )
 
     def input(self, name: str, width: int = 1) -> Signal:
@@ -134,7 +97,8 @@ class _Job(LiteXModule):
         self.comb += [
             word.valid.eq(core.awake & ~closed & valid),
             word.last.eq(last),
-            word.data.eq(data & Cat(Replicate(kept, 8) for kept in keep)),
+            # An idle bus may still show the last seed, which must not come back in after the wipe.
+            word.data.eq(data & Cat(Replicate(kept & word.valid, 8) for kept in keep)),
             word.size.eq(any_of(Mux(keep[n - 1] & ((keep >> n)[0] == 0), n, 0) for n in range(1, 9))),
             self.inward.source.connect(self.engine.seed),
             self.starts.eq(moves(word) & ~self.started),

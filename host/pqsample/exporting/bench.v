@@ -88,7 +88,7 @@ module @top@_tb;
             waited = waited + 1;
             if (waited > PATIENCE) fail("no answer");
         end
-        held = valid && !ready && !zeroize;
+        held = valid && !ready && aresetn && !zeroize;
         offered = {last, keep, samples};
 
         if (over) begin

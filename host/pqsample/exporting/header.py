@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from typing import Any
 
-from pqsample_gateware.export.axi import REST_CYCLES, AxiCore, Wiring
+from pqsample_gateware.export.axi import REST_CYCLES, AxiCore
 from pqsample_gateware.export.printer import Printed
 from pqsample_gateware.export.syntax import COLUMNS
+from pqsample_gateware.export.wiring import Wiring
 
 from ..catalogue.parameters import Setting
 from .generators import Generator

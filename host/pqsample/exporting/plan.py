@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pqsample_gateware.engine import Engine, make_engine
-from pqsample_gateware.export.axi import COUNT_BITS, Input, Wiring
 from pqsample_gateware.export.bare import BareGenerator
+from pqsample_gateware.export.wiring import COUNT_BITS, Input, Wiring
 from pqsample_gateware.spec.errors import InputError
 from pqsample_gateware.spec.modes import Mode
 

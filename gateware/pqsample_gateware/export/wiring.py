@@ -1,0 +1,43 @@
+"""How an export's ports and constants meet its engine."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ..spec.modes import Mode
+
+COUNT_BITS = 32
+
+
+@dataclass(frozen=True)
+class Input:
+    """A ``port`` that sets these ``bits`` of the engine's ``field``, arguments or domain.
+
+    With ``defaults``, a zero on it stands for the default at the place that the bits ``default_by`` of the
+    arguments hold.
+    """
+
+    port: str
+    field: str
+    bits: range
+    defaults: Sequence[int] = ()
+    default_by: range = range(0)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What an export fixes, and what it leaves to its ports.
+
+    ``mode``, ``domain``, ``arguments``: as in a job, but for the bits of ``inputs``. ``Mode.STREAM`` puts
+    ``s_axis_rand`` in place of the seed. ``generators``: the modes to build a generator for. ``count``:
+    samples in a job, 0 to leave its end to the engine, or None for an input. ``data``: the words that make up
+    one item of the engine's data, with None for those that come from ``s_axis_data``.
+    """
+
+    sample_bits: int
+    mode: Mode
+    generators: Collection[Mode] = ()
+    domain: int = 0
+    arguments: int = 0
+    inputs: Sequence[Input] = ()
+    count: int | None = 0
+    data: Sequence[int | None] = ()

@@ -1,0 +1,238 @@
+"""Every export through lint, Yosys and its own bench, and what makes one fit for an ASIC."""
+
+import random
+import re
+import subprocess
+from functools import cache
+
+import pytest
+
+from pqsample.catalogue import NAMES
+from pqsample.exporting import export
+from pqsample_boards.flow.synthesis import synthesize
+from support.icarus import lint, simulate
+
+GENERATORS = ["keccak", "trivium", "chacha20"]
+# Icarus takes seconds over each batch of the default size.
+SMALL = {"cdt-sort": " batch=16 count=20"}
+SEEDED = [name + SMALL.get(name, "") for name in (*NAMES, *GENERATORS)]
+UNSEEDED = [name + SMALL.get(name, "") + " prng=none" for name in NAMES]
+VARIANTS = [
+    "cdt prng=trivium lanes=3",
+    "cdt prng=cshake128 sigma=40 precision=96 count=5",
+    "cdt prng=cshake256 nonce=513 count=0",
+    "cdt-binary sigma=3.33 prng=none count=30",
+    "cdt-binary sigma=30 prng=chacha20 count=40",
+    "falcon mu=0.3 sigma=1.7 count=20",
+    "falcon sigma=1.29 prng=none",
+    "falcon base=true prng=none count=25",
+    "hqc set=192 version=2025-08 use=encrypt calls=1",
+    "hqc-pipelined set=256 prng=none",
+    "frodo count=1",
+    "frodo prng=none count=input",
+    "trivium count=4000000000",
+    "keccak mode=sha3-512 count=64",
+    "trivium lanes=2",
+]
+
+
+@cache
+def exported(words):
+    name, *settings = words.split()
+    return export(name, **dict(setting.split("=") for setting in settings))
+
+
+def passes(folder, verilog, bench, *more, **options):
+    status, said = simulate(folder, verilog, bench, *more, **options)
+    assert ("PASS" in said) == (status == 0) == ("FAIL" not in said), said
+    return said if status else True
+
+
+def code(core):
+    return re.sub("//.*", "", core.verilog)
+
+
+@pytest.mark.parametrize("words", SEEDED + UNSEEDED + VARIANTS)
+def test_it_passes_lint_and_its_bench_from_an_unknown_state(tmp_path, words):
+    core = exported(words)
+    assert not re.search(r"lint_off|verilator|`timescale", core.verilog, re.IGNORECASE)
+    assert not re.search(r"\binitial\b|\breg\b[^;\n]*=", code(core))
+    assert lint(tmp_path, core.verilog) == ""
+    assert passes(tmp_path, core.verilog, core.testbench) is True
+
+
+def scrambled(verilog, seed):
+    """With random contents in every register and RAM. An unknown value hides behind an `if`; these do not."""
+    chance = random.Random(seed)
+    verilog, registers = re.subn(
+        r"\breg (\[\d+:0\] )?\w+(?=;|\n\))",
+        lambda found: f"{found[0]} = 512'h{chance.getrandbits(512):x}",
+        verilog,
+    )
+    assert registers > 10
+    fill = "integer n; initial for (n = 0; n <= {}; n = n + 1) words[n] = {{$random, $random, $random}};"
+    return re.sub(r"words \[0:(\d+)\];", lambda found: found[0] + fill.format(found[1]), verilog)
+
+
+@pytest.mark.parametrize("words", SEEDED)
+def test_it_works_from_a_random_state(tmp_path, words):
+    core = exported(words)
+    first_job = core.testbench.replace("job == JOBS - 1", "job == 0")
+    assert passes(tmp_path, scrambled(core.verilog, words), first_job) is True
+
+
+def test_a_register_that_the_wipe_misses_fails_from_a_random_state(tmp_path):
+    core = exported("trivium")
+    verilog, cuts = re.subn(r"job_engine_core_local_\d+ <= 93'd0;", "", core.verilog)
+    assert cuts == 1
+    assert "wrong sample" in passes(tmp_path, scrambled(verilog, 1), core.testbench)
+
+
+def test_yosys_reads_them_all_and_finds_no_latch_or_loop(tmp_path, toolchain):
+    script = ""
+    for number, words in enumerate(SEEDED + UNSEEDED):
+        core = exported(words)
+        (tmp_path / f"{number}.v").write_text(core.verilog)
+        script += f"design -reset; read_verilog {number}.v; hierarchy -check -top {core.top}; proc -noopt\n"
+        script += "check -assert; select -assert-none t:$dlatch\n"
+    (tmp_path / "all.ys").write_text(script)
+    done = subprocess.run(
+        [toolchain.yosys, "-q", "-s", "all.ys"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "most_luts", "block_rams"),
+    [("bliss prng=none", 320, 2), ("mldsa-ball prng=none", 400, 1)],
+)
+def test_synthesis_finds_the_memories(tmp_path, toolchain, words, most_luts, block_rams):
+    core = exported(words)
+    resources = synthesize(core.verilog, core.top, tmp_path, toolchain).resources
+    assert most_luts // 4 < resources["luts"] <= most_luts
+    assert resources["block_rams"] == block_rams
+
+
+@pytest.mark.parametrize(
+    ("pattern", "doctored", "complaint"),
+    [
+        (r"(assign m_axis_tdata = )", r"\1{31'd0, m_axis_tlast} ^ ", "wrong sample"),
+        (r"(assign m_axis_tlast = )", r"\1 1'b0 & ", "tlast is missing"),
+        (r"(assign m_axis_tlast = )", r"\1 1'b1 | ", "tlast is early"),
+        (r"(assign m_axis_tkeep = )", r"\1 4'hf | ", "too many samples"),
+        (r"(assign m_axis_tvalid = )", r"\1 1'b0 & ", "no answer"),
+        (r"(?<!wire )\bm_axis_tready\b", "1'b1", "a beat changed as it waited"),
+        (r"(?<!wire )\bzeroize\b", "1'b0", "a sample came before any input"),
+        (r"(?<!wire )\baresetn\b", "1'b1", "a handshake is unknown"),
+        (r"(?<!\] )\bset_select\b", "2'd0", "wrong sample"),
+    ],
+)
+def test_a_doctored_core_fails_its_bench(tmp_path, pattern, doctored, complaint):
+    core = exported("frodo")
+    verilog, changes = re.subn(pattern, doctored, code(core))
+    assert changes
+    assert complaint in passes(tmp_path, verilog, core.testbench)
+
+
+@pytest.mark.parametrize(("word", "works"), [("cells[read_address]", True), ("write_data", False)])
+def test_a_ram_can_be_swapped_without_touching_the_file(tmp_path, word, works):
+    core = exported("mldsa-ball prng=none")
+    [(name, ports)] = re.findall(r"module (\w+_ram_\w+) (\(.*?\));", core.verilog, re.DOTALL)
+    ram = f"""module {name} {ports};
+        reg [63:0] cells [0:255];
+        always @(posedge clk) if (read_enable) read_data <= {word};
+        always @(posedge clk) if (write_enable) cells[write_address] <= write_data;
+    endmodule"""
+    outcome = passes(tmp_path, core.verilog, core.testbench, ram, options=[f"-D{name}_external"])
+    assert (outcome is True) == works
+
+
+def test_exports_of_one_core_share_a_design_under_two_names(tmp_path):
+    cores = [export("hqc-pipelined", top=f"level{name}", set=name, prng="none") for name in ("128", "256")]
+    modules = [name for core in cores for name in re.findall(r"^module (\w+)", core.verilog, re.MULTILINE)]
+    assert len(set(modules)) == len(modules) > 2
+    assert passes(tmp_path, cores[0].verilog, cores[1].testbench, cores[1].verilog) is True
+
+
+def test_the_header_counts_the_rest_after_a_reset_exactly(tmp_path):
+    core = exported("trivium")
+    bench = f"""module bench;
+        reg aclk = 0, aresetn = 0;
+        integer cycles = 0;
+        wire ready;
+        always #5 aclk = ~aclk;
+        {core.top} core (.aclk(aclk), .aresetn(aresetn), .zeroize(1'b0), .s_axis_seed_tvalid(1'b0),
+                         .s_axis_seed_tready(ready));
+        always @(posedge aclk) begin
+            aresetn <= 1;
+            if (aresetn) cycles <= cycles + 1;
+            if (ready || cycles == 99) begin $display("for %0d cycles", cycles); $finish; end
+        end
+    endmodule"""
+    _, said = simulate(tmp_path, core.verilog, bench)
+    assert f"no input is ready {said.splitlines()[0]}" in " ".join(core.verilog.replace("//", "").split())
+
+
+def leftovers(folder, core, verilog, delays):
+    """Run two copies on different secrets, zeroize them, and list the state in which they still differ."""
+    top = re.sub("//.*", "", verilog).split("endmodule")[0]
+    state = re.findall(r"^    (?:\(\*.*\*\) )?reg (?:\[\d+:0\] )?(\w+);", top, re.MULTILINE)
+    words = []
+    for depth, instance in re.findall(r"^    \w+?(?:_ram_(\d+)x\d+|_rom_\d+) (\w+) \(", top, re.MULTILINE):
+        state.append(f"{instance}.read_data")
+        words += [(f"{instance}.words[n]", depth)] if depth else []
+    shared = {"aclk": "aclk", "aresetn": "aresetn", "zeroize": "zeroize", "m_axis_tready": "1'b1"}
+    shared |= {"s_axis_seed_tkeep": "8'hff", "s_axis_seed_tlast": "beat == beats - 1"}
+    shared |= {"s_axis_seed_tvalid": "beat < beats", "s_axis_data_tvalid": "beat == beats"}
+    shared |= {"s_axis_data_tdata": "64'h3fe5000000000000", "s_axis_data_tlast": "1'b0"}
+    inputs = re.findall(r"input wire (?:\[\d+:0\] )?(\w+)", top)
+
+    def pins(secret):
+        wires = shared | {"s_axis_seed_tdata": f"64'h{secret:x} * (beat + 1)"}
+        return ", ".join(f".{port}({wires.get(port, 0)})" for port in inputs)
+
+    checks = [f'if (a.{name} !== b.{name}) $display("differs {name}");' for name in state]
+    checks += [
+        f'for (n = 0; n < {depth}; n = n + 1) if (a.{name} !== b.{name}) $display("differs {name}");'
+        for name, depth in words
+    ]
+    steps = "".join(f"abort({delay});" for delay in delays)
+    bench = f"""module bench;
+        reg aclk = 0, aresetn = 0, zeroize = 0;
+        integer beats = {-(-core._plan.sampler.seed_size // 8)}, beat = 99, n;
+        always #5 aclk = ~aclk;
+        {core.top} a ({pins(0x9E3779B97F4A7C15)});
+        {core.top} b ({pins(0x1234567DEADBEEF1)});
+        always @(posedge aclk) if (beat < beats && a.s_axis_seed_tready) beat <= beat + 1;
+        task rest; begin
+            @(negedge aclk) aresetn = 1; zeroize = 0;
+            while (!a.s_axis_seed_tready) @(negedge aclk);
+            repeat (3) @(negedge aclk);
+        end endtask
+        task abort(input integer delay); begin
+            beat = 0;
+            repeat (delay) @(negedge aclk);
+            beat = 99; zeroize = 1;
+            rest;
+            {" ".join(checks)}
+        end endtask
+        initial begin rest; {steps} $display("done"); $finish; end
+    endmodule"""
+    _, said = simulate(folder, verilog, bench)
+    assert "done" in said
+    return set(re.findall(r"differs (\S+)", said))
+
+
+@pytest.mark.parametrize("words", [*SEEDED, "cdt-binary sigma=30 prng=chacha20 count=40"])
+def test_zeroize_leaves_nothing_of_the_seed(tmp_path, words):
+    core = exported(words)
+    delays = {"mlkem-cbd": range(1, 110), "falcon": [3, 500]}.get(words, [3, 75, 190])
+    assert leftovers(tmp_path, core, core.verilog, delays) == set()
+
+
+def test_a_ram_that_is_not_cleared_is_noticed(tmp_path):
+    core = exported("mldsa-ball")
+    verilog = core.verilog.replace("if (write_enable)", "if (write_enable && write_data != 0)")
+    assert "ram0.words[n]" in leftovers(
+        tmp_path, core, verilog.replace("!= 0)", "!== 0 || $time < 900)"), [100]
+    )
