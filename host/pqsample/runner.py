@@ -105,13 +105,12 @@ class Runner:
 
     def __iter__(self) -> Iterator[Samples | Receipt]:
         channel = self._channel
-        finished = delivered = 0
-        last_progress = channel.status.clock
+        finished = delivered = idle = 0
         while self._admit_jobs():
             if not self._awaited:
                 continue
             command = self._next_command()
-            samples_before = channel.status.samples
+            before = channel.status
             data = self._read(command)
             moved = bool(data or (command and command.payload and self._input_may_help()))
             while data:
@@ -128,11 +127,11 @@ class Runner:
             status = channel.status
             counted = finished + (status.samples if status.running else 0)
             self._progress(delivered if self._destination == Destination.OUTPUT else counted)
-            if status.samples != samples_before:
+            if status.samples != before.samples:
                 self._fruitless = 0
-            if moved or status.samples != samples_before:
-                last_progress = status.clock
-            elif status.clock - last_progress > self._patience() + STALL_GAPS * self._awaited[0].job.gap:
+            # Summed poll by poll, so that a pause made by whoever hears of the progress does not count.
+            idle = 0 if moved or status.samples != before.samples else idle + status.clock - before.clock
+            if idle and idle > self._patience() + STALL_GAPS * self._awaited[0].job.gap:
                 raise self._stuck()
             self._rest(moved=moved)
         if self._refusal:

@@ -12,7 +12,7 @@
 
 namespace {
 
-constexpr int kSecondsForACycle = 3;  // of processor time, so that a busy machine does not count
+constexpr int kSecondsForACycle = 1;  // of processor time, so that a busy machine does not count
 
 volatile std::sig_atomic_t ticked = 1;
 
@@ -28,10 +28,10 @@ volatile std::sig_atomic_t ticked = 1;
 }
 
 void watch(int) {
-    // An idle board runs no cycles either, but it takes hours to use that much time.
+    // An idle board runs no cycles either, but it takes far longer to use that much time.
     static std::time_t before = 0;
     const std::time_t now = std::time(nullptr);
-    const bool busy = now - before < 30 * kSecondsForACycle;
+    const bool busy = now - before < 60 * kSecondsForACycle;
     before = now;
     if (busy && !ticked) stop("the core's clock cycle never ends; look for a loop whose condition always holds");
     ticked = 0;

@@ -5,6 +5,7 @@ model or bitstream depends on is in one text, by which it is cached and named.
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -49,7 +50,7 @@ class Sources:
         for path in files:
             if path.suffix.lower() in (".vhd", ".vhdl"):
                 raise InputError(f"{path} is VHDL; convert it first, as with `ghdl --synth --out=verilog`")
-        distinct = {path.absolute().resolve(): path for path in files}
+        distinct = {Path(os.path.realpath(path)): path for path in files}
         texts = {real: self._expand(path, ()) for real, path in distinct.items()}
         # `--verilog *` lists included files too, which need make no sense alone. Macros can bear repeating.
         texts = {

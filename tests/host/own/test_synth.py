@@ -1,0 +1,87 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from pqsample import InputError
+from pqsample.area import design_to_route, synth
+from pqsample.cli import app
+from pqsample_boards.flow.alone import occupied_by_core
+from pqsample_boards.targets import find_board
+from support.boards import run
+from support.own import EXAMPLES, module, write
+
+# 8 flip-flops, half a block RAM, and a division that cannot make 100 MHz.
+SLOW = module(
+    """reg [7:0] quotient, word;
+    reg [7:0] ram [0:2047];
+    always @(posedge aclk) begin
+        quotient <= s_axis_rand_tdata[7:0] / s_axis_rand_tdata[15:8];
+        if (m_axis_tready) ram[s_axis_rand_tdata[26:16]] <= s_axis_rand_tdata[34:27];
+        word <= ram[s_axis_rand_tdata[45:35]];
+    end
+    assign m_axis_tdata = {word, quotient};"""
+)
+
+
+def test_a_core_that_misses_the_clock_gets_its_figures(toolchain, tmp_path):
+    (path,) = write(tmp_path, {"slow.v": SLOW})
+    result = run("synth", "--verilog", path, "--top", "mine", "--board", "basys3", "--json")
+    assert result.returncode == 0, result.stderr
+    area = json.loads(result.stdout)
+    assert (area["flip_flops"], area["block_rams"], area["dsps"]) == (8, 0.5, 0)
+    assert 10e6 < area["fmax_hz"] < 100e6
+    assert 40 < area["luts"] <= 4 * area["slices"] < 1000
+    assert (area["part"], area["tools"]) == ("xc7a35tcpg236-1", toolchain.versions())
+
+
+def test_the_wrapper_is_no_part_of_the_area():
+    places = {
+        "sum$lut2": "X1Y1/SLICE_X0Y0.A6LUT",
+        "carry$lut2": "X1Y1/SLICE_X0Y0.A5LUT",
+        "wrapper$in1$LUT7": "X1Y1/SLICE_X0Y0.B6LUT",
+        "sum$fdre": "X1Y2/SLICE_X0Y0.AFF",
+        "wrapper$in1$fdre": "X1Y3/SLICE_X0Y0.AFF",
+        "wrapper$in2$held$lut1": "X1Y4/SLICE_X0Y0.A6LUT",
+        "ram": "X9Y9/RAMB18_X0Y0.RAMB18E1",
+    }
+    cells = {name: {"attributes": {"NEXTPNR_BEL": place}} for name, place in places.items()}
+    assert occupied_by_core(json.dumps({"modules": {"top": {"cells": cells}}})) == (2, 2)
+
+
+def test_our_cores_are_routed_as_exported():
+    bare, whole = (
+        design_to_route("cdt", None, None, p, find_board("basys3")) for p in ({"prng": "none"}, {})
+    )
+    assert bare.top == whole.top == "pqsample_cdt"
+    assert "keccak" in whole.verilog and "keccak" not in bare.verilog
+    with pytest.raises(InputError, match="name one of our cores, or"):
+        synth("cdt", verilog="core.v", top="core")
+
+
+def test_an_input_stays_live_unless_it_is_tied(tmp_path):
+    paths = write(tmp_path, {"a.v": module("", limit="input [4:0]")})
+    live, tied = (design_to_route(None, paths, "mine", p, find_board("basys3")) for p in ({}, {"limit": 3}))
+    assert "\\limit (port" in live.verilog
+    assert "\\limit (5'h3)" in tied.verilog
+
+
+def test_build_hands_the_flow_a_soc_with_the_core(toolchain, monkeypatch, tmp_path):
+    def implement(design, *_, **__):
+        assert design.has_own_core
+        return SimpleNamespace(bit=design.verilog.encode(), fmax_hz={"clk100": 10**8}, resources={}, tools={})
+
+    monkeypatch.setattr("pqsample_boards.build.implement", implement)
+    core = [
+        "--verilog",
+        str(EXAMPLES / "binomial.v"),
+        "--top",
+        "binomial",
+        "-p",
+        "ETA=3",
+        "-p",
+        "prng=trivium",
+    ]
+    app(["build", *core, "--board", "basys3", "-o", str(tmp_path / "soc")], standalone_mode=False)
+    text = (tmp_path / "soc").read_text()
+    assert "module binomial" in text and "\\ETA (3)" in text and text.count("pqsample_own_") >= 2
