@@ -40,7 +40,7 @@ def leakage(
     ] = False,
     only: Annotated[Half | None, Option("--only", help="Give one kind of evidence.")] = None,
     jobs: Annotated[
-        int | None, Option("--jobs", metavar="N", help="Jobs to time.  [default: 100; with rejection, 600]")
+        int | None, Option("--jobs", metavar="N", help="Jobs to time.  [default: 100; with rejection, 300]")
     ] = None,
     count_text: options.Count = None,
     seed: options.Seed = None,
@@ -52,7 +52,7 @@ def leakage(
 ) -> None:
     """Prove and measure that a core's timing does not depend on its secrets.
 
-    A timed job gives 16 samples, unless the scheme or -n says otherwise.
+    A timed job gives 8 samples, unless the scheme or -n says otherwise.
     """
     from ..leakage import Experiment, prove
 

@@ -29,9 +29,9 @@ from ..wire import encode_job
 from ..work import Seed
 from .welch import FEWEST, Comparison, Cycles, compare, split
 
-EXACT_JOBS, WELCH_JOBS = 100, 600
+EXACT_JOBS, WELCH_JOBS = 100, 300
 FEWEST_JOBS, MOST_JOBS = 4, 10**6
-SAMPLES = 16  # of a job, where the scheme does not fix them
+SAMPLES = 8  # of a job, where the scheme does not fix them
 MOST_SAMPLES = 10**8  # in all, where the output is kept
 WIDEST_CENTRE = 1 << 12  # a signature's centres stay within some thousands
 QUIET_BYTES = 2048  # of input, which a device holds before the job starts

@@ -1,0 +1,102 @@
+"""The proof for every core in the catalogue, and for the generators."""
+
+from itertools import product
+
+import pytest
+from migen import Signal
+
+import pqsample
+from pqsample.catalogue import NAMES
+from pqsample.leakage import prove
+from pqsample.leakage.engines import EngineCircuit, prove_generator
+from pqsample_gateware.engine import make_engine
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.hqc import CALLS, SETS, VERSIONS
+from pqsample_gateware.spec.modes import Mode
+
+pytestmark = pytest.mark.usefixtures("toolchain")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_secret_reaches_a_handshake(name):
+    sampler = pqsample.sampler(name)
+    core, generator = prove(sampler)
+    assert (core.leaks, generator.leaks) == ((), ())
+    assert bool(core.reveals) == (not sampler.fixed_time)
+    assert {"source_valid", "source_last", "source_count", "random_ready", "restart", "clearing"} <= {
+        *core.checked
+    }
+    assert {*core.secrets} == {"seed_data", "data_data", "random_data"}
+    assert core.memories == (name == "cdt-sort")
+    assert core.secret_nets > core.nets / 3
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if not pqsample.sampler(name).fixed_time] + ["hqc"])
+def test_every_declared_reveal_is_needed(name):
+    circuit = EngineCircuit(make_engine(pqsample.sampler(name).core), name)
+    assert circuit.reveals
+    for what in circuit.reveals:
+        proof = circuit.prove(circuit.reveals.keys() - {what})
+        assert "source_valid" in [leak.reaches for leak in proof.leaks]
+
+
+@pytest.mark.parametrize(
+    ("version", "use"), list(product(VERSIONS, CALLS)), ids=lambda each: getattr(each, "name", each)
+)
+def test_hqc_reveals_rejections_and_otherwise_nothing(version, use):
+    for each in SETS:
+        proof, _ = prove("hqc", set=each.name, version=version.name, use=use)
+        rejects = version.keygen_rejects and use == "keygen"
+        assert proof.holds
+        assert [reveal.what for reveal in proof.reveals] == ["how many candidates are rejected"] * rejects
+
+
+def test_hqc_whose_time_depends_on_rejections_and_duplicates_is_caught():
+    sampler = pqsample.sampler("hqc", version="2025-08")
+    sampler.fixed_time = True
+    proof, _ = prove(sampler)
+    [leak] = [leak for leak in proof.leaks if leak.reaches == "source_valid"]
+    signals = [step.signal for step in leak.path]
+    assert signals[0].startswith("random_data")
+    assert any("sampler_full" in signal for signal in signals)
+
+
+def test_falcon_reveals_acceptance_and_ties_and_its_base_sampler_nothing():
+    proof, generator = prove("falcon")
+    assert [(each.what, each.bits) for each in proof.reveals] == [("acceptance", 1), ("a tie in BerExp", 1)]
+    assert (proof.arguments, generator.design) == (None, "Falcon's generator")
+    base, _ = prove("falcon", base=True)
+    assert (base.holds, base.reveals) == (True, ())
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [{"precision": 96}, {"sigma": 20, "precision": 32}, {"lanes": 2, "prng": "trivium"}],
+    ids=str,
+)
+def test_other_shapes_of_cdt(parameters):
+    assert all(proof.holds for proof in prove("cdt", **parameters))
+
+
+@pytest.mark.parametrize(
+    "mode", [Mode.SHAKE128, Mode.TRIVIUM, Mode.CHACHA20, Mode.FALCON], ids=lambda m: m.name
+)
+def test_a_generator_keeps_its_seed_from_its_handshakes(mode):
+    proof = prove_generator(mode)
+    assert proof.holds
+    assert proof.secret_nets > 288
+
+
+def test_a_search_in_a_memory_fails_the_claim_that_cdt_sort_makes():
+    proof, _ = prove("cdt-binary", memories=True)
+    assert [leak.reaches.rpartition(" ")[0] for leak in proof.leaks] == ["an address of the memory"]
+
+
+@pytest.mark.parametrize("stream", ["seed", "data"])
+def test_the_seed_and_the_data_are_secrets_too(stream):
+    engine = make_engine(Core("cdt", {"sigma": "1", "precision": 32, "lanes": 1}))
+    seen = Signal()
+    engine.sync += seen.eq(getattr(engine, stream).data[63])
+    engine.comb += engine.generator.restart.eq(seen)
+    [leak] = EngineCircuit(engine, "planted").prove(()).leaks
+    assert [step.signal for step in leak.path] == [f"{stream}_data[63]", "restart"]
