@@ -35,6 +35,7 @@ SAMPLES = 8  # of a job, where the scheme does not fix them
 MOST_SAMPLES = 10**8  # in all, where the output is kept
 WIDEST_CENTRE = 1 << 12  # a signature's centres stay within some thousands
 QUIET_BYTES = 2048  # of input, which a device holds before the job starts
+QUIET_SAMPLES = 512  # which its output ring holds without making the job wait
 CALL_BYTES = 16
 
 
@@ -99,6 +100,10 @@ class Experiment:
                 f" for the link; {cure}"
             )
         self._queued = size <= 8 * MAX_COMMAND_WORDS
+        if not self._queued and self.count > QUIET_SAMPLES:
+            raise InputError(
+                f"a job with this much input is timed for {QUIET_SAMPLES} samples at most; lower -n"
+            )
 
     def run(self, device: Device, progress: Progress = no_progress) -> Timing:
         """``progress`` hears the number of jobs done."""
