@@ -54,7 +54,9 @@ def design_to_route(
     if name is not None and files is None and top is None:
         from .exporting import export
 
-        exported = export(name, **parameters)
+        if "top" in parameters:
+            raise InputError(f"{name} has no parameter 'top'; drop it")
+        exported = export(name, top=None, **parameters)
         module, text = exported.top, exported.verilog
     elif name is None and files is not None and top is not None:
         settings = {key: str(value).strip() for key, value in parameters.items() if value is not None}

@@ -105,6 +105,7 @@ def _prepare(sources: Sources, text: str, top: str, old_files: Mapping[str, obje
     if "$readmemh" in tokens.all or "$readmemb" in tokens.all:
         _keep_tables(sources, tokens)
     tokens.set_aside_simulation()
+    tokens.hoist_imports()
     return renamed.get(top, top), tokens
 
 

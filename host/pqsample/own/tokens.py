@@ -113,7 +113,8 @@ class Tokens:
             last = first
             if words[first] in ("assert", "assume", "cover") and words[first + 1] in ("(", "property"):
                 last = _statement_end(words, first)
-                if words[last + 1] == "else" and words[last - 1] != ")":
+                # After a bare assertion, an `else` is an enclosing `if`'s.
+                if words[last + 1] == "else" and last > _statement_end(words, first, ends=(")",)) + 1:
                     last = _statement_end(words, last + 1)
                 labelled = words[first - 1] == ":" and words[first - 3] in (
                     ";",
@@ -133,17 +134,30 @@ class Tokens:
                 self.all[code[last]] += " `else begin end `endif "
             first = last + 1
 
+    def hoist_imports(self) -> None:
+        """Yosys takes an import before a module, but not in its header."""
+        code = self.code()
+        words = [self.all[at] for at in code] + ["", ""]
+        for first in (number for number, word in enumerate(words) if word == "module"):
+            last = first + 1
+            while words[last + 1] == "import":
+                last = _statement_end(words, last + 1)
+            if imports := " ".join(words[first + 2 : last + 1]).replace(" : : ", "::"):
+                self.all[code[first]] = f" `ifndef VERILATOR {imports} `endif module"
+                self.all[code[first + 2]] = " `ifdef VERILATOR import"
+                self.all[code[last]] += " `endif "
+
     def _blank(self, span: range) -> None:
         for at in span:
             if is_code(self.all[at]) or self.all[at].startswith("/*"):
                 self.all[at] = "\n" * self.all[at].count("\n")
 
 
-def _statement_end(words: list[str], first: int) -> int:
+def _statement_end(words: list[str], first: int, ends: Collection[str] = (";", "end")) -> int:
     """``words`` ends with an empty one."""
     depth = 0
     for number in range(first, len(words) - 1):
         depth += (words[number] in _OPENERS) - (words[number] in _CLOSERS)
-        if depth <= 0 and words[number] in (";", "end"):
+        if depth <= 0 and words[number] in ends:
             return number
     return first

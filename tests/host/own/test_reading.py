@@ -207,11 +207,13 @@ def test_a_device_knows_the_core_whatever_the_generator_and_cache(own, monkeypat
 
 def test_what_is_only_for_simulation_does_not_stop_synthesis(own, toolchain, tmp_path):
     body = """
-        logic [15:0] held;
+        logic [BITS-1:0] held;
         always_ff @(posedge aclk) begin
             held <= #1 s_axis_rand_tdata[15:0];
             if (held == 1) $finish; else if (held == 2) begin $display("two; %d", (held)); $error("no"); end
             sane: assert (held != 3) else $fatal(1, "three");
+            assert (held != 4) $info("fine"); else $stop;
+            if (held == 5) assert (aresetn); else $warning("not five");
         end
         property steady; @(posedge aclk) m_axis_tvalid |-> ##1 aresetn; endproperty
         check: assert property (steady) else begin $error("x"); end
@@ -224,7 +226,8 @@ def test_what_is_only_for_simulation_does_not_stop_synthesis(own, toolchain, tmp
         `endif
         LUT1 clash (held, m_axis_tdata);"""
     files = {
-        "a.sv": "`timescale 1ns/1fs\n`default_nettype none\n" + module(body, name="pqsample"),
+        "a.sv": "`timescale 1ns/1fs\n`default_nettype none\n" + module(body, "pqsample", "import p::*;"),
+        "p.sv": "package p; localparam BITS = 16; endpackage",
         "b.v": "module LUT1 (input wire [15:0] a, output wire [15:0] b); assign b = a; endmodule",
         "tb.v": "module tb; event e; initial fork wait (1); join pqsample p (); endmodule",
     }
@@ -233,7 +236,7 @@ def test_what_is_only_for_simulation_does_not_stop_synthesis(own, toolchain, tmp
     assert made.resources["flip_flops"] == 16
 
 
-KEYWORDS = ["module", "endmodule", "assert", "property", "endproperty", "else", "begin", "end"]
+KEYWORDS = ["module", "endmodule", "assert", "property", "endproperty", "else", "begin", "end", "import"]
 WORDS = [*KEYWORDS, "m", "$finish", "/*", "*/", "//", *'();:"\\\n']
 
 
@@ -244,6 +247,7 @@ def test_edits_move_no_line(text):
     if "m" in tokens.modules():
         tokens.drop_modules_outside("m")
     tokens.set_aside_simulation()
+    tokens.hoist_imports()
     assert str(tokens).count("\n") == text.count("\n")
 
 
