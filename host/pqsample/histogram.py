@@ -125,11 +125,9 @@ class Tally:
         step = self._histogram.step
         while high // step - low // step >= MOST_BINS:
             step *= 2
-        grown = Histogram(low // step * step, step, np.zeros(high // step - low // step + 1, np.int64))
-        old = self._histogram
-        start = (old.lowest - grown.lowest) // old.step
-        grown.counts[:] = _gathered(old.counts, start, step // old.step, len(grown.counts))
-        self._histogram = grown
+        old, lowest, size = self._histogram, low // step * step, high // step - low // step + 1
+        counts = _gathered(old.counts, (old.lowest - lowest) // old.step, step // old.step, size)
+        self._histogram = Histogram(lowest, step, counts)
 
     @property
     def histogram(self) -> Histogram:

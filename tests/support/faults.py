@@ -10,7 +10,7 @@ import pqsample
 from pqsample.distribution import Distribution
 from pqsample.histogram import Histogram
 from pqsample.sample_files import Piece
-from pqsample.statistics import FALSE_ALARM, gaussian, judge, judge_samples, reference
+from pqsample.statistics import gaussian, judge, judge_samples, reference
 from pqsample_gateware.spec.falcon import BASE_BITS, RCDT, SIGMA_MAX, SIGMA_MIN
 
 CDT = pqsample.sampler("cdt")
@@ -80,9 +80,8 @@ class Fault:
 
 
 def _counted(faulty, name, enough, words):
-    """At half the rate, as in a whole run the tests of order take up to the other half."""
     exact = against(name).distribution
-    return Fault(lambda count, rng: judge(counts(faulty, count, rng), exact, FALSE_ALARM / 2), enough, words)
+    return Fault(lambda count, rng: judge(counts(faulty, count, rng), exact), enough, words)
 
 
 def _ordered(make, name, enough, words):

@@ -110,7 +110,7 @@ class Outputs:
             with whole_file(self.save) as file:
                 write_histogram(file, report.histogram)
             if report.quantity != "value":
-                note(f"{self.save} counts {report.quantity}; testing it again needs the same --inputs")
+                note(f"{self.save} counts {report.quantity}, since mu varies, and not the values themselves")
 
     def _show(self, report: Report, subject: Subject) -> None:
         if self.as_json:

@@ -36,7 +36,7 @@ class Bins:
 
     @cached_property
     def centres(self) -> Floats:
-        return self.lows + (self.step - 1) / 2
+        return self.lows.astype(np.float64) + (self.step - 1) / 2
 
     @cached_property
     def mean(self) -> float:

@@ -67,7 +67,9 @@ class SerialCorrelation:
         value, z = float(values[measure, index]), float(scores[measure, index])
         which = f"samples {index + 1} apart" if index else "neighbouring samples"
         finding = f"{which} are correlated{_MEASURES[measure]}, by {figure(value)}"
-        yield Test("serial correlation", value, 0, least_of(two_sided(z), looks[index]), finding, z * z)
+        yield Test(
+            "serial correlation", value, 0, least_of(two_sided(z), float(looks[index])), finding, z * z
+        )
 
     def summary(self, threshold: float) -> Correlations | None:
         values, errors, looks = self._measured()

@@ -158,7 +158,7 @@ class Examiner:
         )
         if not enough:
             return report
-        correlations = self._serial.summary(report.tests[0].threshold)
+        correlations = self._serial.summary(report.tests[-1].threshold)
         detectable = list(report.detectable)
         if correlations and (least := correlations.limits[0] + POWER_Z / math.sqrt(self.samples)) < 1:
             detectable.append(f"a rank correlation of {figure(least)} between neighbours")

@@ -24,8 +24,7 @@ from .verdict import check_false_alarm
 
 Source = tuple[str, Iterable[Piece | Histogram]]
 
-# Below this, two honest runs could give the same histogram: the chance is 2^-40 or less beyond it.
-UNIQUE_BITS = 40
+UNIQUE_BITS = 40  # of chance in a histogram, beyond which two honest runs do not give the same one
 
 
 def judge_files(
@@ -123,19 +122,22 @@ class _Histograms:
 
 
 def _until_stopped(pieces: Iterable[Piece | Histogram], monitor: Monitor) -> Iterator[Piece | Histogram]:
-    """Ctrl-C also ends a pipe's writer, perhaps within a number, so what is read after it is dropped."""
+    """Ctrl-C also ends a pipe's writer, perhaps within a number, so a last sample after it is dropped."""
     try:
         for piece in pieces:
+            if not monitor.stopped:
+                yield piece
+            elif isinstance(piece, Piece):
+                yield replace(piece, samples=piece.samples[:-1])
             if monitor.stopped:
                 return
-            yield piece
     except InputError:
         if not monitor.stopped:
             raise
 
 
 def _judge(
-    sources: list[Source], examiner: Examiner, false_alarm: float, progress: Progress, monitor: Monitor
+    sources: Iterable[Source], examiner: Examiner, false_alarm: float, progress: Progress, monitor: Monitor
 ) -> Report:
     check_false_alarm(false_alarm)
     histograms = _Histograms()

@@ -70,8 +70,8 @@ class Reference:
         if self.words.weight is not None:
             bound += 1 / max(self.words.length - 1, 1)
         if self.words.distinct:
-            bound += 3 / max(np.count_nonzero(self.distribution.probabilities) - 1, 1)
-        return float(bound)
+            bound += 3 / max(int(np.count_nonzero(self.distribution.probabilities)) - 1, 1)
+        return bound
 
     def mixture(self, runs: Sequence[int]) -> Distribution:
         """A sample's distribution, over runs of these lengths. With ``calls``, it is less floor(mu)."""

@@ -72,6 +72,18 @@ class _Table:
         return self._below.take(places), self._chance.take(places)
 
 
+class _Even:
+    """Equally likely values need no table, which for ML-DSA's modulus would fit no cache."""
+
+    def __init__(self, distribution: Distribution) -> None:
+        self._lowest, self._size = distribution.lowest, len(distribution.probabilities)
+
+    def steps(self, values: Counts, rows: Counts | None = None) -> tuple[Floats, Floats]:
+        places = values - self._lowest
+        kept = places.clip(0, self._size - 1)
+        return kept / self._size, (kept == places) / self._size
+
+
 class Fixed:
     """One distribution, or one for each place in a word."""
 
@@ -79,7 +91,9 @@ class Fixed:
 
     def __init__(self, reference: Reference) -> None:
         self._reference = reference
-        self._table = _Table.of(reference.places or [reference.mixture([])])
+        first, *others = distributions = reference.places or [reference.mixture([])]
+        even = not others and first.probabilities.min() == first.probabilities.max()
+        self._table = _Even(first) if even else _Table.of(distributions)
 
     def place(self, samples: Counts, start: int, stated: tuple[float, float] | None) -> Iterator[Placed]:
         """``start`` is the first sample's number in its run, and ``stated`` its block's mu and sigma."""
@@ -116,7 +130,8 @@ class Calls:
             yield Placed(values, *self._table.steps(values, rows), numbers % MOST_CALLS, self._kinds[rows])
 
     def label(self, call: int) -> str:
-        return _call_label(*self._calls[call], len(self._calls) > call + MOST_CALLS)
+        mu, sigma = self._calls[call]
+        return _call_label(mu, sigma, len(self._calls) > call + MOST_CALLS)
 
 
 class Blocks:

@@ -51,22 +51,26 @@ def judge_with(
     # A device's bins may hide a stray value, or misname it.
     if unbinned and unbinned is not histogram and (closer := values.support(unbinned, distribution)).observed:
         tests = [replace(closer, observed=max(closer.observed, tests[0].observed))]
-    notes = []
+    notes, finer = [], []
     if enough := bins.total >= FEWEST_SAMPLES:
         tests += _distribution_tests(bins)
         if bins.step > 1 and unbinned:
-            tests += values.at_full_width(unbinned, distribution)
+            finer = list(values.at_full_width(unbinned, distribution))
         elif bins.step > 1:
             notes.append(f"Each bin holds {bins.step:,} values, and a fault within a bin cannot be seen.")
-    tests += [test for test in evidence.tests if test.exact or histogram.total >= FEWEST_SAMPLES]
 
-    # Equal shares bound the overall rate, however the tests depend on one another.
-    share = false_alarm / max(1, sum(not test.exact for test in tests))
-    tests = [replace(test, threshold=share, finding=test.finding * (test.p_value < share)) for test in tests]
+    # The histogram's tests have half of the rate even when alone, so a saved one is judged as before.
+    tests = _sharing(tests, false_alarm / 2) + _sharing([*finer, *evidence.tests], false_alarm / 2)
     shown = with_room_for(histogram, distribution)
     expected = shown.chances(distribution) * shown.total
-    detectable = list(_detectable(bins, share)) if enough else []
+    detectable = list(_detectable(bins, tests[0].threshold)) if enough else []
     return Report(tests, shown, expected, false_alarm, detectable=detectable, notes=notes)
+
+
+def _sharing(tests: list[Test], rate: float) -> list[Test]:
+    """Equal shares bound the whole rate, however the tests depend on one another."""
+    share = rate / max(1, sum(not test.exact for test in tests))
+    return [replace(test, threshold=share, finding=test.finding * (test.p_value < share)) for test in tests]
 
 
 def with_room_for(histogram: Histogram, distribution: Distribution) -> Histogram:

@@ -72,7 +72,7 @@ def test_ctrl_c_gives_the_verdict_and_the_saved_histogram_gives_it_again(board, 
     assert (process.returncode, report["verdict"], report["interrupted"]) == (0, "pass", True)
     again = json.loads(invoke("--file", saved, "--against", "cdt", "--json").stdout)
     assert (again["verdict"], again["samples"]) == ("pass", report["samples"])
-    assert again["tests"][1]["p_value"] == report["tests"][1]["p_value"]
+    assert again["tests"] == report["tests"][: len(again["tests"])]
 
 
 def test_a_terminal_shows_the_histogram_as_it_grows(board):

@@ -1,4 +1,4 @@
-"""Good samples pass at the stated rate, and a pass's claims hold. scripts/calibrate.py runs this at length."""
+"""Good samples pass at the stated rate, and a pass's claims hold. scripts/calibrate.py runs longer."""
 
 import re
 

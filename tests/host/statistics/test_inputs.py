@@ -152,6 +152,18 @@ def test_a_stopped_reading_is_judged_on_what_it_had(tmp_path):
     assert report.samples < 600_000
 
 
+def test_a_number_that_ctrl_c_cut_short_is_not_judged(monkeypatch):
+    monitor = Monitor()
+
+    def dying_writer(path, **_):
+        monitor.stop()
+        yield Piece(np.append(SAMPLES[:500], 99))
+
+    monkeypatch.setattr("pqsample.statistics.files.read_sample_file", dying_writer)
+    report = judge_files("-", "cdt", monitor=monitor)
+    assert (report.verdict, report.samples) == ("pass", 500)
+
+
 def test_a_named_gaussian_overrules_a_files_own_and_says_so():
     report = judge_samples(iter([Piece(SAMPLES[:500], (9.0, 1.5))]), "gaussian:sigma=3.33")
     assert report.verdict == "pass"
