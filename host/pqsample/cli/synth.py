@@ -48,7 +48,7 @@ def synth(
         return
     rows = [
         ("core", " ".join([f"{name or top}", *(f"{key}={value}" for key, value in settings.items())])),
-        ("LUTs", f"{area.luts:,} sites ({area.synthesized_luts:,} before packing)"),
+        ("LUTs", f"{area.luts:,} after routing; {area.synthesized_luts:,} by Yosys's count"),
         ("flip-flops", f"{area.flip_flops:,}"),
         ("slices", f"{area.slices:,}"),
         ("block RAMs", f"{area.block_rams:g} of 36 kbit"),
