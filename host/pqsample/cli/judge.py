@@ -1,6 +1,7 @@
 """``pqsample test``."""
 
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +15,7 @@ from ..text import quoted
 from . import options
 
 if TYPE_CHECKING:
+    from ..catalogue.base import Sampler
     from ..sample_files import Form
     from ..statistics import Reference
 
@@ -102,8 +104,12 @@ def test(
         if not (words or verilog):
             raise InputError("name a sampler (`pqsample list` shows them), or give --file F or --verilog F")
         count, stretch = options.parse_count(count_text), _stretch(stretch_text)
-        chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
-        found = _with_lanes(reference(chosen if against is None else against), lanes)
+        given = options.parse_parameters(parameters)
+        shared = _shared(given, against) if verilog and against else {}
+        chosen = _core(
+            lambda kept: options.choose_core(words, kept, inputs, verilog, top, unsigned), given, shared
+        )
+        found = _with_lanes(reference(chosen if against is None else against, **shared), lanes)
         plan = Plan.of(chosen, options.choose_seed(seed, chosen), count, found, false_alarm, stretch)
         with options.open_device(device, board, image, vcd) as opened:
             connection = opened.connection(chosen.core)  # while this compiles, Ctrl-C has its usual meaning
@@ -149,6 +155,31 @@ def _reference(
     if name == GAUSSIAN:
         raise InputError("--inputs holds the mu and sigma of Falcon's calls; use --against falcon")
     return _with_lanes(reference(sampler(name, **given).with_inputs(inputs)), lanes)
+
+
+def _shared(given: dict[str, str], against: str) -> dict[str, str]:
+    """Those of a user's ``-p`` that the distribution has and leaves open. The generator's are not its own."""
+    from ..catalogue import entry
+    from ..statistics.references import GAUSSIAN, parse_against
+
+    name, fixed = parse_against(against, {})
+    if name == GAUSSIAN:
+        return {}
+    open_ones = {each.name for each in entry(name).parameters} - {"prng", "nonce", "lanes", *fixed}
+    return {key: value for key, value in given.items() if key in open_ones}
+
+
+def _core(
+    choose: Callable[[list[str]], "Sampler"], given: dict[str, str], shared: dict[str, str]
+) -> "Sampler":
+    """A module need not have a ``shared`` parameter, and only reading it tells."""
+    try:
+        return choose([f"{key}={value}" for key, value in given.items()])
+    except InputError as refusal:
+        lacked = [key for key in shared if f"no parameter or spare input {quoted(key)}" in str(refusal)]
+        if not (given.keys() & lacked):
+            raise
+    return _core(choose, {key: value for key, value in given.items() if key not in lacked}, shared)
 
 
 def _with_lanes(found: "Reference", lanes: int | None) -> "Reference":

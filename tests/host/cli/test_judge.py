@@ -13,6 +13,7 @@ from pqsample import InputError
 from pqsample.cli import app
 from support.boards import COMMAND, environment, run, start
 from support.faults import EXACT, blocks, draw, weighted
+from support.own import EXAMPLES
 
 
 def invoke(*arguments):
@@ -105,6 +106,18 @@ def test_a_terminal_shows_the_histogram_as_it_grows(board):
     os.close(ours)
     os.close(theirs)
     assert all(part in screen for part in (b"Counting", b"expected"))
+
+
+def test_a_users_core_shares_its_parameters_with_the_distribution(monkeypatch):
+    def planned(chosen, seed, count, against, *_):
+        raise InputError(f"up to {against.distribution.highest}, {chosen.core.flags}")
+
+    monkeypatch.setattr("pqsample.statistics.on_device.Plan.of", planned)
+    core = "--verilog", EXAMPLES / "binomial.v", "--top", "binomial", "--against", "mlkem-cbd", "-p", "ETA=3"
+    plan = str(invoke(*core, "-p", "eta=3").exception)
+    assert plan.startswith("up to 3,")
+    assert plan.endswith("binomial -p ETA=3")
+    assert "no parameter or spare input 'sigma'" in str(invoke(*core, "-p", "sigma=3").exception)
 
 
 @pytest.mark.parametrize(
