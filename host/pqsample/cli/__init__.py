@@ -7,7 +7,20 @@ import typer
 
 from pqsample_gateware.spec.errors import PqsampleError
 
-from . import bitstreams, catalogue, devices, judge, measure, sample, serve
+from . import (
+    analyze,
+    bitstreams,
+    capture,
+    catalogue,
+    devices,
+    export,
+    judge,
+    leakage,
+    measure,
+    sample,
+    serve,
+    synth,
+)
 
 app = typer.Typer(
     help="Constant-time hardware samplers for post-quantum cryptography, and the bench that tests them.",
@@ -27,6 +40,11 @@ for command in (
     judge.test,
     measure.bench,
     measure.selftest,
+    analyze.analyze,
+    leakage.leakage,
+    capture.capture,
+    export.export,
+    synth.synth,
     bitstreams.build,
     bitstreams.load,
     serve.sim,
