@@ -64,6 +64,9 @@ class Engine(LiteXModule):
     # The engine raises ``spread`` for a job whose samples can take more values than there are bins.
     clustered = False
 
+    # No memory address or write enable depends on a secret, and the proof of constant time is to show it.
+    fixed_accesses = False
+
     def __init__(self, width: int, *, signed: bool, slots: int = 1, lanes: int = 1) -> None:
         if not 1 <= width <= 32:
             raise ValueError(f"a sample must have 1 to 32 bits, got {width}")

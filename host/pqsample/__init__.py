@@ -10,15 +10,56 @@ from typing import TYPE_CHECKING
 from pqsample_gateware.spec.errors import DeviceError, InputError, PqsampleError, ToolError
 
 if TYPE_CHECKING:
+    from .analysis import analyze
+    from .area import synth
+    from .capturing import capture, save_traces
     from .catalogue import sampler
+    from .catalogue.own import OwnCore
     from .device import Device
+    from .exporting import export
+    from .leakage import measure_timing, prove
     from .opening import connect
+    from .statistics import judge_files, judge_samples
     from .work import model
 
-__all__ = ["Device", "DeviceError", "InputError", "PqsampleError", "ToolError", "connect", "model", "sampler"]
+__all__ = [
+    "Device",
+    "DeviceError",
+    "InputError",
+    "OwnCore",
+    "PqsampleError",
+    "ToolError",
+    "analyze",
+    "capture",
+    "connect",
+    "export",
+    "judge_files",
+    "judge_samples",
+    "measure_timing",
+    "model",
+    "prove",
+    "sampler",
+    "save_traces",
+    "synth",
+]
 
 # Imported on first use, so that `pqsample --help` does not wait for NumPy.
-_HOMES = {"Device": "device", "connect": "opening", "model": "work", "sampler": "catalogue"}
+_HOMES = {
+    "Device": "device",
+    "OwnCore": "catalogue.own",
+    "analyze": "analysis",
+    "capture": "capturing",
+    "connect": "opening",
+    "export": "exporting",
+    "judge_files": "statistics",
+    "judge_samples": "statistics",
+    "measure_timing": "leakage",
+    "model": "work",
+    "prove": "leakage",
+    "sampler": "catalogue",
+    "save_traces": "capturing",
+    "synth": "area",
+}
 
 
 def __getattr__(name: str) -> object:

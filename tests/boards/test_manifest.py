@@ -3,7 +3,9 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from typer.testing import CliRunner
 
+from pqsample.cli import app
 from pqsample_boards import build
 from pqsample_boards.flow.bitfile import read_header
 from pqsample_boards.images import IMAGES, custom_image
@@ -66,3 +68,18 @@ def test_verify_compares_the_bits_and_names_a_tool_that_differs(shipped, monkeyp
         assert (build.verify(manifest, entry, manifest.folder, TOOLS, print) is None) == same
     with pytest.raises(ToolError, match=r"yosys 0.65 \(here: 0.66\)"):
         build.verify(manifest, replace(entry, tools={"yosys": "0.65"}), manifest.folder, TOOLS, print)
+
+
+@pytest.mark.parametrize("reason", ["other bits", None])
+def test_verify_keeps_the_tools_files_only_if_the_bits_differ(reason, tmp_path, monkeypatch):
+    def verify(manifest, entry, folder, *_):
+        (folder / "design.bit").write_bytes(b"bits")
+        return reason
+
+    monkeypatch.setattr(build, "verify", verify)
+    monkeypatch.setattr("pqsample_boards.flow.tools.find_toolchain", lambda name: TOOLS)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    result = CliRunner().invoke(app, ["build", "--verify", "--board", "basys3"])
+    kept = list(tmp_path.glob("*/design.bit"))
+    assert result.exit_code == len(kept) == bool(reason)
+    assert (str(kept[0].parent) if kept else "identical") in result.stdout

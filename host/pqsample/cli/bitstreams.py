@@ -5,7 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
@@ -142,6 +142,10 @@ def work_folder(chosen: Path | None) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+class _OtherBits(ToolError):
+    """Keeps the work folder, which alone can tell why."""
+
+
 def _compare(
     board: str | None, image: str | None, toolchain: str | None, work: Path | None, *, rebuild: bool
 ) -> int:
@@ -156,8 +160,11 @@ def _compare(
     status = 0
     for entry in entries:
         if rebuild:
-            with work_folder(work) as folder, steps() as step:
+            with suppress(_OtherBits), work_folder(work) as folder, steps() as step:
                 reason = verify(manifest, entry, folder, find_toolchain(toolchain or entry.toolchain), step)
+                if reason and (folder / "design.bit").exists():
+                    reason += f"; the tools' files are in {folder}"
+                    raise _OtherBits
             show(f"{entry.file}: " + (f"differs: {reason}" if reason else "identical"))
         else:
             reason = staleness(manifest, entry)

@@ -40,8 +40,8 @@ def capture(
 
     A job gives 64 samples, unless the scheme or -n says otherwise.
     """
-    from ..capture import capture as run_jobs
-    from ..capture import save_traces
+    from ..capturing import capture as run_jobs
+    from ..capturing import save_traces
     from ..output import whole_file
 
     if output.suffix.lower() != ".npz":

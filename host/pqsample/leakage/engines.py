@@ -66,7 +66,7 @@ class EngineCircuit:
 
     def __init__(self, engine: Engine, name: str) -> None:
         self._name = name
-        self._fixed_accesses: bool = getattr(engine, "fixed_accesses", False)
+        self._fixed_accesses = engine.fixed_accesses
         outputs, inputs = _generator_port(engine.generator)
         inputs |= {"mode": engine.mode, "domain": engine.domain, "arguments": engine.arguments}
         outputs |= {"clearing": engine.clearing, "spread": engine.spread}

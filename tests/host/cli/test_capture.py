@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 
-from pqsample.capture import Trace, save_traces
+from pqsample.capturing import Trace, save_traces
 from pqsample_gateware.spec.errors import InputError
 from support.boards import assert_refused, run, start
 
