@@ -12,7 +12,8 @@ from pqsample import DeviceError, InputError
 from pqsample.catalogue.own import OwnCore
 from pqsample.distribution import Distribution
 from pqsample.models.generators import generator
-from pqsample.window import BINS, count_in_window, fits_window
+from pqsample.statistics.counting import CountedRun
+from pqsample.window import BINS, fits_window
 from support.boards import run
 from support.own import EXAMPLES
 
@@ -67,8 +68,8 @@ def test_a_window_has_a_bin_for_each_value_and_no_room_for_an_outlier(device, co
     inliers = [*near.values, -70_000]
     outliers = [-70_004, -70_000 + 1024, -70_000 - 65_536, 70_000, 2**31 - 1, -(2**31), -70_000 + 2**31, 0]
     stream = io.BytesIO(np.array(inliers + outliers, "<i4").tobytes())
-    monkeypatch.setattr("pqsample.window.jobs_for", lambda *_: [core.job(stream, 16)])
-    histogram = count_in_window(device.connection(), core, b"", 16, near, lambda _: None)
+    monkeypatch.setattr("pqsample.statistics.counting.jobs_for", lambda *_: [core.job(stream, 16)])
+    histogram = CountedRun(device.connection(), core, b"", 16, near).take(lambda _: False)
     assert (histogram.lowest, histogram.step, histogram.total) == (-70_003, 1, 16)
     assert histogram.counts[[*range(7), BINS - 1]].tolist() == [1, 1, 1, 2, 1, 1, 1, 8]
     assert fits_window(core, near)
