@@ -3,4 +3,5 @@
   default = 60;
   falcon = 50;
   hqc = 50;
+  lattice = 50;
 }

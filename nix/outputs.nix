@@ -11,6 +11,7 @@ let
   benchTools = [
     pkgs.coreutils
     pkgs.gnumake
+    pkgs.iverilog
     pkgs.openfpgaloader
     pkgs.stdenv.cc
     pkgs.verilator

@@ -18,6 +18,7 @@ in
 builtins.mapAttrs package {
   coreutils = [ ];
   gnumake = [ "make" ];
+  iverilog = [ "iverilog" ];
   openfpgaloader = [ "openFPGALoader" ];
   verilator = [ "verilator" ];
   yosys = [ "yosys" ];
