@@ -10,7 +10,7 @@ from pqsample_boards.images import custom_image
 from pqsample_boards.soc import elaborate
 from pqsample_boards.targets import find_board
 
-HARNESS = Path(pqsample_boards.sim.__file__).with_name("harness.cpp")
+SOURCES = sorted(Path(pqsample_boards.sim.__file__).parent.glob("*.cpp"))
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
 
 
@@ -32,7 +32,7 @@ def check(board: str, trace: bool) -> None:
         # As system headers, Verilator's own are not held to our warnings.
         includes = [f"-isystem{path}" for path in ("obj_dir", f"{root}/include", f"{root}/include/vltstd")]
         variant = [f"-DHAS_MII={int(bool(design.phy_clocks))}", f"-DVM_TRACE={int(trace)}"]
-        command = ["g++", "-std=c++17", "-O2", "-c", *WARNINGS, *includes, *variant, str(HARNESS)]
+        command = ["g++", "-std=c++17", "-O2", "-c", *WARNINGS, *includes, *variant, *map(str, SOURCES)]
         subprocess.run(command, cwd=folder, check=True)
 
 

@@ -70,17 +70,22 @@ def _write_text(pieces: Iterable[Samples], file: BinaryIO, separator: str, row_l
         file.flush()
 
 
-def _write_raw(pieces: Iterable[Samples], file: BinaryIO) -> int:
-    return sum(file.write(piece.astype("<i4").tobytes()) for piece in pieces) // 4
+def _write_raw(pieces: Iterable[Samples], file: BinaryIO) -> tuple[int, str]:
+    """Returns the number of samples and their type: a user's core may give unsigned ones of 32 bits."""
+    count, kind = 0, "<i4"
+    for piece in pieces:
+        kind = "<u4" if piece.dtype == np.uint32 else "<i4"
+        count += file.write(piece.astype(kind).tobytes()) // 4
+    return count, kind
 
 
 def _write_npy(pieces: Iterable[Samples], file: BinaryIO, row_length: int | None) -> None:
-    def header(count: int) -> None:
+    def header(count: int, kind: str) -> None:
         # NumPy pads the header so that the first dimension can grow in place.
         shape = (count,) if row_length is None else (count // row_length, row_length)
-        np.lib.format.write_array_header_1_0(file, {"descr": "<i4", "fortran_order": False, "shape": shape})
+        np.lib.format.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": shape})
 
-    header(0)
-    count = _write_raw(pieces, file)
+    header(0, "<i4")
+    written = _write_raw(pieces, file)
     file.seek(0)
-    header(count)
+    header(*written)

@@ -1,0 +1,10 @@
+import numpy as np
+import pytest
+
+from pqsample.output import write_samples
+
+
+@pytest.mark.parametrize("samples", [np.array([-5, 7], np.int32), np.array([2**32 - 5, 7], np.uint32)])
+def test_an_npy_file_keeps_the_samples_sign(samples, tmp_path):
+    write_samples([samples], tmp_path / "samples.npy", None)
+    assert np.load(tmp_path / "samples.npy").tolist() == samples.tolist()
