@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from pqsample_boards.images import image_with
-from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.cores import Core, VerilogCore
 from pqsample_gateware.spec.errors import DeviceError, InputError
 from pqsample_gateware.spec.protocol import Destination
 
@@ -188,7 +188,8 @@ def _lacks(description: Description, core: Core) -> DeviceError:
         )
     else:
         options = "".join(f" -p {name}={value}" for name, value in core.parameters.items())
-        cure = f"run `pqsample build {board} --core {core.name}{options}`, then `pqsample load {board} FILE`"
+        flags = core.flags if isinstance(core, VerilogCore) else f"--core {core.name}{options}"
+        cure = f"run `pqsample build {board} {flags}`, then `pqsample load {board} FILE`"
         if description.simulated:
             cure += "; or simulate it, with --device sim and no --image"
     return DeviceError(f"the loaded image, {description.image}, has no {core}; {cure}")

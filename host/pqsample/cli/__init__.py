@@ -7,6 +7,7 @@ import typer
 
 from pqsample_gateware.spec.errors import PqsampleError
 
+from ..text import printable
 from . import (
     analyze,
     bitstreams,
@@ -58,6 +59,5 @@ def main() -> None:
     try:
         app(prog_name="pqsample")
     except PqsampleError as error:
-        line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(error))
-        print(f"error: {line}", file=sys.stderr)
+        print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.status)

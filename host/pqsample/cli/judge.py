@@ -173,10 +173,12 @@ def _core(
     choose: Callable[[list[str]], "Sampler"], given: dict[str, str], shared: dict[str, str]
 ) -> "Sampler":
     """A module need not have a ``shared`` parameter, and only reading it tells."""
+    from ..own.reading import UnknownSetting
+
     try:
         return choose([f"{key}={value}" for key, value in given.items()])
-    except InputError as refusal:
-        lacked = [key for key in shared if f"no parameter or spare input {quoted(key)}" in str(refusal)]
+    except UnknownSetting as refusal:
+        lacked = refusal.names & shared.keys()
         if not (given.keys() & lacked):
             raise
     return _core(choose, {key: value for key, value in given.items() if key not in lacked}, shared)

@@ -14,7 +14,7 @@ from ..description import Description
 from ..output import whole_file
 from ..sample_files import write_histogram
 from ..statistics import Report
-from ..text import file_name
+from ..text import file_name, printable, same_file
 from .reports import show_report
 from .terminal import note, origin, show_json
 
@@ -33,7 +33,7 @@ class Subject:
 
     @classmethod
     def of_files(cls, paths: list[str]) -> "Subject":
-        names = [_printable(file_name(path)) for path in paths]
+        names = [file_name(path) for path in paths]
         name = ", ".join(names) if len(names) <= NAMED_FILES else f"{len(names)} files"
         fields: dict[str, object] = {"sampler": None, "seed": None, "files": paths, "simulated": False}
         return cls(
@@ -53,12 +53,8 @@ class Subject:
         return cls(name, f" from the {origin(device)}", fields, facts)
 
 
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
-
-
 def _command(*more: str) -> str:
-    return _printable(shlex.join(["pqsample", *sys.argv[1:], *more]))
+    return printable(shlex.join(["pqsample", *sys.argv[1:], *more]))
 
 
 def _bitstream(device: Description) -> str:
@@ -85,7 +81,7 @@ class Outputs:
                 continue
             if path.suffix.lower() not in suffixes:
                 raise InputError(f"{flag} cannot write {path}; end the name in {' or '.join(suffixes)}")
-            if any(_same_file(each, path) for each in inputs):
+            if any(same_file(each, path) for each in inputs):
                 raise InputError(f"{path} is also an input, which would be lost; give {flag} another path")
             try:
                 if path.is_dir():
@@ -132,13 +128,6 @@ class Outputs:
 
             with whole_file(self.plot) as file:
                 write_plot(file, self.plot.suffix.lower(), report, subject.facts)
-
-
-def _same_file(path: str, other: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(0) if path == "-" else Path(path).stat(), other.stat())
-    except OSError:
-        return False
 
 
 def _fields(report: Report) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """``pqsample sample``."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -13,7 +12,7 @@ from pqsample_boards.targets import DEFAULT_BOARD
 from pqsample_gateware.spec.errors import InputError
 
 from ..seeds import read_seeds, without_blocking
-from ..text import open_input
+from ..text import open_input, same_file
 from . import options
 from .terminal import note, origin, progress_bar, standard_output
 
@@ -63,8 +62,7 @@ def sample(
     chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
     count = chosen.count(options.parse_count(count_text), SAMPLE_COUNT)
     if output and any(
-        path and _same_file(path, output)
-        for path in (seeds, stream, inputs, *(verilog or []), *(words or []))
+        path and same_file(path, output) for path in (seeds, stream, inputs, *(verilog or []), *(words or []))
     ):
         raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
 
@@ -97,15 +95,6 @@ def sample(
         )
         with standard_output():
             write_samples(pieces, None if output == Path("-") else output, None if each is None else count)
-
-
-def _same_file(path: str, other: Path) -> bool:
-    try:
-        return other.is_file() and os.path.samestat(
-            os.fstat(0) if path == "-" else Path(path).stat(), other.stat()
-        )
-    except OSError:
-        return False  # whoever opens it gives the better message
 
 
 def _seed_rows(path: str, chosen: "Sampler", count: int) -> tuple[int | None, Iterable[bytes | None]]:

@@ -16,9 +16,15 @@ from .verilator import CompileError, Elaboration, elaborate, preprocess
 _CLASHING = re.compile(r"pqsample|pqsample_alone|[A-Z][A-Z0-9_]*")
 _WHOLE = re.compile(r"[+-]?(\d{1,310}|0[xX][0-9a-fA-F]{1,256})", re.ASCII)
 _LITERAL = re.compile(r"\d*'[sS]?[bodhBODH][0-9a-fA-F_]+|[+-]?(\d+\.\d+|\d+(\.\d+)?[eE][+-]?\d+)", re.ASCII)
-
-
 _DRIVEN = re.compile(r"aclk|aresetn|zeroize|s_axis_rand_t(data|valid|keep|last)|m_axis_tready")
+
+
+class UnknownSetting(InputError):
+    """``names`` are neither parameters of the module nor spare inputs."""
+
+    def __init__(self, message: str, names: set[str]) -> None:
+        super().__init__(message)
+        self.names = names
 
 
 @dataclass(frozen=True)
@@ -49,8 +55,8 @@ def read_core(files: Sequence[Path], top: str, settings: Mapping[str, str]) -> R
     ]
     if unknown := settings.keys() - parameters.keys() - {*free, "nonce"}:
         inputs = f"; its spare inputs are {', '.join(free)}" if free else ""
-        raise InputError(
-            f"{top} has no parameter or spare input {quoted(min(unknown))}{inputs}; correct the -p"
+        raise UnknownSetting(
+            f"{top} has no parameter or spare input {quoted(min(unknown))}{inputs}; correct the -p", unknown
         )
     tied = {name: _tie(name, settings[name], found.ports[name].bits) for name in free if name in settings}
     # Our own exports give the width of a sample in their header.

@@ -88,7 +88,7 @@ def test_a_board_with_an_older_version_of_the_file_is_not_used(device, tmp_path)
     shutil.copy(EXAMPLES / "binomial.v", copy)
     assert len(device.sample(OwnCore(copy, "binomial"), b"", 1)) == 1
     copy.write_text(copy.read_text().replace(" - ones", " + ones"))
-    with pytest.raises(DeviceError, match=r"has no .*binomial"):
+    with pytest.raises(DeviceError, match=r"has no .*binomial.*build .* --verilog .* --top binomial"):
         device.sample(OwnCore(copy, "binomial"), b"", 1)
 
 
