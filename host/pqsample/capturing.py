@@ -76,7 +76,7 @@ def capture(
         raise InputError(f"the number of traces must be from 2 to {MOST_TRACES:,}, got {traces:,}")
     if not 0 < gap <= LONGEST_GAP_SECONDS:
         raise InputError(
-            f"the gap must be over 0 and at most {LONGEST_GAP_SECONDS} s, got {gap:g};"
+            f"the gap must be over 0 and at most {1000 * LONGEST_GAP_SECONDS:g} ms, got {1000 * gap:g} ms;"
             " for a longer one, wait in the API's arm hook"
         )
     start = secrets.token_bytes(chosen.seed_size) if seed is None else parse_seed(seed)

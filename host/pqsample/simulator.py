@@ -34,6 +34,8 @@ class Simulator:
 
     def connection(self, core: Core | None) -> Connection:
         """A connection to a board that has ``core``, unless the user chose the image."""
+        if self._image and core and core.name == OWN:
+            raise InputError(f"the image {self._image.name} cannot hold your own core; drop --image")
         running = self._connection
         if running and (self._image or not core or running.description.engine_number(core) is not None):
             return running

@@ -42,6 +42,10 @@ class VerilogCore(Core):
         return isinstance(other, Core) and (self.name, self.parameters) == (other.name, other.parameters)
 
 
+# The parameter by which a module states the width of a sample, where a beat has several.
+SAMPLE_BITS = "PQSAMPLE_SAMPLE_BITS"
+
+
 def own_module(digest: str) -> str:
     """The module that gives a user's core the ports that its engine expects."""
     return f"pqsample_own_{digest}"

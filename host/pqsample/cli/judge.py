@@ -13,6 +13,7 @@ from pqsample_gateware.spec.errors import InputError
 
 from ..text import quoted
 from . import options
+from .terminal import note
 
 if TYPE_CHECKING:
     from ..catalogue.base import Sampler
@@ -181,6 +182,14 @@ def _core(
         lacked = refusal.names & shared.keys()
         if not (given.keys() & lacked):
             raise
+        for key in sorted(lacked):
+            if (port := f"{key}_select") not in refusal.spare:
+                note(f"The module has no {key}, so that applies only to --against")
+            elif port not in given:
+                raise InputError(
+                    f"this export takes {key} as a place in the list that its header gives;"
+                    f" add -p {port}=N, or export it with -p {key}={given[key]}"
+                ) from None
     return _core(choose, {key: value for key, value in given.items() if key not in lacked}, shared)
 
 

@@ -136,6 +136,10 @@ def _show_proof(proof: "Proof") -> None:
     for each in proof.reveals:
         name = "" if each.what == each.signal else f"{each.signal}, "
         show(f"  revealed: {each.what} ({name}{each.bits} bit{'s' * (each.bits > 1)})")
+    if proof.tied:
+        show(f"  only for one value of {', '.join(proof.tied)}: 0, or that of -p")
+    if proof.unchecked:
+        show(f"  not checked, as data: {', '.join(proof.unchecked)}")
     for leak in proof.leaks[:MOST_LEAKS]:
         show(f"  a secret reaches {leak.reaches}:")
         width = max(len(step.signal) for step in leak.path)

@@ -118,6 +118,11 @@ def choose_core(
     if taken := parameters.keys() & {"self", "files", "top", "unsigned"}:
         raise InputError(f"-p cannot set {min(taken)}; drop it, or rename it in your module")
     chosen = OwnCore(files, top or "", unsigned, **parameters)
+    spare = chosen.bundle.spare_ports
+    if idle := [
+        name for name in spare if spare[name].direction == "input" and name not in chosen.bundle.used
+    ]:
+        note(f"Held at 0: {', '.join(idle)}; -p NAME=VALUE sets an input")
     return chosen if inputs is None else chosen.with_inputs(inputs)
 
 

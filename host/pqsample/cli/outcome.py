@@ -104,7 +104,7 @@ class Outputs:
     def _save(self, report: Report, subject: Subject) -> None:
         if self.save:
             with whole_file(self.save) as file:
-                write_histogram(file, report.histogram)
+                write_histogram(file, report.counted or report.histogram)
             if report.quantity != "value":
                 note(f"{self.save} counts {report.quantity}, since mu varies, and not the values themselves")
 

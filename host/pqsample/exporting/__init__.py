@@ -9,10 +9,11 @@ from litex.gen.fhdl.verilog import _ieee_1800_2017_verilog_reserved_keywords
 
 from pqsample_gateware.export.axi import AxiCore
 from pqsample_gateware.export.printer import print_module
+from pqsample_gateware.spec.cores import SAMPLE_BITS
 from pqsample_gateware.spec.errors import InputError
 
 from ..output import whole_file
-from ..text import quoted
+from ..text import open_input, quoted
 from .bench import bench
 from .header import header
 from .plan import make_plan, port_of
@@ -38,7 +39,7 @@ class Export:
         # With no generator, an input that only shapes the generator's message would lead nowhere.
         optional = [port_of(setting) for setting in plan.open_settings]
         # The ports alone do not tell `--verilog` how many samples share a beat.
-        facts = {"SAMPLE_BITS": wiring.sample_bits}
+        facts = {SAMPLE_BITS: wiring.sample_bits}
         self._printed = print_module(core, self.top, core.ports, core.outputs, optional, facts)
         if re.search(rf"\b(wire|reg|integer) (\[\S+ )?{self.top}\b", self._printed.verilog):
             raise InputError(f"the core has a signal called {self.top}; choose another name for the module")
@@ -55,6 +56,7 @@ class Export:
         """Write ``core.v``, and if asked ``core_tb.v`` beside it. Returns the paths."""
         texts = {Path(path): self.verilog}
         if testbench:
+            _refuse_anothers_bench(bench_path(Path(path)))
             texts[bench_path(Path(path))] = self.testbench
         for each, text in texts.items():
             with whole_file(each) as file:
@@ -74,6 +76,14 @@ def export(name: str, /, *, top: str | None = None, **parameters: object) -> Exp
 
 def bench_path(path: Path) -> Path:
     return path.parent / f"{path.stem}_tb{path.suffix}"
+
+
+def _refuse_anothers_bench(path: Path) -> None:
+    """The user did not name this file, and its name is the one that people give their own benches."""
+    if path.is_file():
+        with open_input(path) as file:
+            if (start := file.readline(200)) and b"pqsample's reference model" not in start:
+                raise InputError(f"{path} is not a bench of ours, and would be lost; move it, or change -o")
 
 
 def _check_name(top: str) -> None:

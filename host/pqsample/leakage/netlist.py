@@ -25,6 +25,8 @@ read_verilog -sv design.v
 hierarchy -top {top}
 setattr -mod -unset keep_hierarchy
 setattr -unset keep_hierarchy
+# With these, Yosys would take it on trust that a secret's case overlaps no other.
+attrmap -remove parallel_case -remove full_case
 proc -noopt -norom
 flatten -wb
 delete t:$meminit* t:$scopeinfo

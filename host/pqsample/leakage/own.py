@@ -1,6 +1,7 @@
 """The proof for a user's core, on the same text that the bench runs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 
 from pqsample_gateware.spec.errors import InputError
@@ -19,7 +20,13 @@ def prove_own(core: OwnCore, reveal: Iterable[str] = (), *, memories: bool = Fal
     """Any further output of one bit, such as `busy`, counts as a handshake."""
     netlist = read_verilog(core.core.verilog, core.module, INSTANCE)
     flags = [name for name, port in core.bundle.ports.items() if port.direction != "input" and port.bits == 1]
-    return prove_streams(netlist, core.top, reveal, flags, memories=memories)
+    proof = prove_streams(netlist, core.top, reveal, flags, memories=memories)
+    spare = core.bundle.spare_ports
+    return replace(
+        proof,
+        tied=tuple(name for name, port in spare.items() if port.direction == "input"),
+        unchecked=tuple(name for name, port in spare.items() if port.direction != "input" and port.bits > 1),
+    )
 
 
 def prove_streams(

@@ -37,7 +37,8 @@ class Proof:
     """Unless there are ``leaks``, the signals ``checked`` depend on the ``secrets`` only through ``reveals``.
 
     With ``memories``, so do all addresses and write enables. ``secret_nets`` of the ``nets`` carry secrets.
-    Where ``arguments`` is set, the proof is for a job with those, and otherwise for any.
+    Where ``arguments`` is set, the proof is for a job with those, and otherwise for any. ``tied`` are a
+    user's inputs that it holds constant, and ``unchecked`` the wide outputs that may carry secrets.
     """
 
     design: str
@@ -49,6 +50,8 @@ class Proof:
     nets: int
     secret_nets: int
     arguments: int | None = None
+    tied: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
 
     @property
     def holds(self) -> bool:

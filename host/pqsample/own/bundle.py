@@ -37,11 +37,16 @@ class Bundle:
     def module(self) -> str:
         return own_module(self.digest)
 
+    @property
+    def spare_ports(self) -> dict[str, Port]:
+        """Those that the bench does not know. It ties the inputs, and leaves the outputs open."""
+        return {name: port for name, port in self.ports.items() if name not in self.shape.ports}
+
 
 def bundle(files: Sequence[Path], top: str, settings: Mapping[str, str], sample_bits: int | None) -> Bundle:
     """For the SoC. ``settings`` are for the top module's parameters and inputs; other inputs are 0."""
     core = read_core(files, top, settings)
-    shape = read_shape(top, core.found.ports, sample_bits or core.sample_bits)
+    shape = read_shape(top, core.found.ports, sample_bits or core.found.sample_bits)
     # The same on every machine, so that a bitstream built on one is recognized on another.
     meaning = " ".join(filter(is_code, Tokens(for_bench("core", core, shape)).all))
     meaning = meaning.replace(string_literal(str(tables_folder()))[1:-1], "")

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from pqsample_gateware.spec.cores import SAMPLE_BITS
 from pqsample_gateware.spec.errors import InputError
 
-from .verilator import SAMPLE_BITS, Port
+from .verilator import Port
 
 SAMPLE_WIDTHS = (8, 16, 32)
 MOST_SLOTS = 32
@@ -64,6 +65,10 @@ def read_shape(top: str, ports: Mapping[str, Port], sample_bits: int | None) -> 
             f"is {others[alike[0]]} meant as {missing[0]}?" if alike else "see docs/own-core.md for the ports"
         )
         raise InputError(f"{top} has no port {', '.join(missing)}; {cure}")
+    # A misspelt optional port would be left out without a word.
+    for name in sorted(ports.keys() - wanted.keys()):
+        if alike := get_close_matches(name.lower(), sorted(wanted.keys() - ports.keys()), 1, 0.9):
+            raise InputError(f"{top} has a port {name}; is it meant as {alike[0]}? Rename it either way")
     if input_bits > MOST_INPUT_BITS:
         raise InputError(
             f"s_axis_data_tdata of {top} has {input_bits} bits; give it {MOST_INPUT_BITS} at most"

@@ -14,17 +14,20 @@ from .verilator import CompileError, Elaboration, elaborate, preprocess
 
 # The SoC's and the area wrapper's names, Verilator's, and any that could be a Xilinx primitive's.
 _CLASHING = re.compile(r"pqsample|pqsample_alone|[A-Z][A-Z0-9_]*")
-_WHOLE = re.compile(r"[+-]?(\d{1,310}|0[xX][0-9a-fA-F]{1,256})", re.ASCII)
+_WHOLE = re.compile(
+    r"[+-]?(\d(_?\d){0,309}|0x(_?[0-9a-f]){1,256}|0b(_?[01]){1,1024})|\d{1,2}(\^|\*\*)\d{1,3}",
+    re.ASCII | re.IGNORECASE,
+)
 _LITERAL = re.compile(r"\d*'[sS]?[bodhBODH][0-9a-fA-F_]+|[+-]?(\d+\.\d+|\d+(\.\d+)?[eE][+-]?\d+)", re.ASCII)
 _DRIVEN = re.compile(r"aclk|aresetn|zeroize|s_axis_rand_t(data|valid|keep|last)|m_axis_tready")
 
 
 class UnknownSetting(InputError):
-    """``names`` are neither parameters of the module nor spare inputs."""
+    """``names`` are neither parameters of the module nor among its ``spare`` inputs."""
 
-    def __init__(self, message: str, names: set[str]) -> None:
+    def __init__(self, message: str, names: set[str], spare: list[str]) -> None:
         super().__init__(message)
-        self.names = names
+        self.names, self.spare = names, spare
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,6 @@ class Reading:
     parameters: dict[str, str]
     tied: dict[str, int]
     found: Elaboration
-    sample_bits: int | None
 
 
 def read_core(files: Sequence[Path], top: str, settings: Mapping[str, str]) -> Reading:
@@ -56,14 +58,12 @@ def read_core(files: Sequence[Path], top: str, settings: Mapping[str, str]) -> R
     if unknown := settings.keys() - parameters.keys() - {*free, "nonce"}:
         inputs = f"; its spare inputs are {', '.join(free)}" if free else ""
         raise UnknownSetting(
-            f"{top} has no parameter or spare input {quoted(min(unknown))}{inputs}; correct the -p", unknown
+            f"{top} has no parameter or spare input {quoted(min(unknown))}{inputs}; correct the -p",
+            unknown,
+            free,
         )
     tied = {name: _tie(name, settings[name], found.ports[name].bits) for name in free if name in settings}
-    # Our own exports give the width of a sample in their header.
-    header = rf"^// Module {re.escape(top)}:.*\n(?://.*\n)*?//.* m_axis_tdata.* samples of (\d+) bits"
-    exported = re.search(header, sources.text, re.MULTILINE)
-    sample_bits = found.sample_bits or (int(exported[1]) if exported else None)
-    return Reading(str(tokens), module, parameters, tied, found, sample_bits)
+    return Reading(str(tokens), module, parameters, tied, found)
 
 
 def _compile(
@@ -139,13 +139,23 @@ def _literal(sources: Sources, value: str, loads_tables: bool) -> str:
         return str(number) if abs(number) < 1 << 31 else f"{bits}'sh{number % (1 << bits):x}"
     if _LITERAL.fullmatch(value):
         return value
-    value = value.removeprefix('"').removesuffix('"')
-    path = sources.find(value, None) if loads_tables else None
-    return sources.keep_table(path) if path else string_literal(value)
+    text = value.removeprefix('"').removesuffix('"')
+    if path := sources.find(text, None) if loads_tables else None:
+        return sources.keep_table(path)
+    # As a string, a misspelt number would quietly become its characters' codes.
+    if re.match(r"[-+.]?\d|$", value):
+        raise InputError(
+            f"cannot read {quoted(value)} as a number; write 12, 0xff, 2^17, 0.5 or 8'hff,"
+            " or put a string in double quotes"
+        )
+    return string_literal(text)
 
 
 def _whole(text: str) -> int:
-    return int(text, 16 if "x" in text.lower() else 10)
+    base, is_power, exponent = text.replace("**", "^").partition("^")
+    if is_power:
+        return int(int(base) ** int(exponent))
+    return int(text, 0 if re.search("[xb]", text.lower()) else 10)
 
 
 def _tie(name: str, value: str, bits: int) -> int:

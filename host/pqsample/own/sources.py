@@ -129,7 +129,13 @@ def tables_folder() -> Path:
 
 def _in_order(texts: dict[Path, str]) -> list[Path]:
     """Headers first, and each package before its users. Otherwise as given."""
-    given = sorted(texts, key=lambda path: path.suffix.lower() not in HEADERS)
+
+    def is_header(path: Path) -> bool:
+        return path.suffix.lower() in HEADERS or not re.search(
+            r"\bend(module|package|interface)\b", texts[path]
+        )
+
+    given = sorted(texts, key=lambda path: not is_header(path))
     homes = {
         name: path for path in given for name in re.findall(r"^\s*package\s+(\w+)\s*;", texts[path], re.M)
     }
@@ -137,7 +143,7 @@ def _in_order(texts: dict[Path, str]) -> list[Path]:
         path: [homes[name] for name in re.findall(r"\b(\w+)::", texts[path]) if homes.get(name, path) != path]
         for path in given
     }
-    headers = [path for path in given if path.suffix.lower() in HEADERS and not needs[path]]
+    headers = [path for path in given if is_header(path) and not needs[path]]
     try:
         packages = [path for path in TopologicalSorter(needs).static_order() if path in homes.values()]
     except CycleError:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pqsample_boards.packages import require
 from pqsample_boards.sim.verilator import QUIET
+from pqsample_gateware.spec.cores import SAMPLE_BITS
 from pqsample_gateware.spec.errors import InputError, ToolError
 
 from .sources import Sources
 
 SECONDS = 120
-SAMPLE_BITS = "SAMPLE_BITS"
 
 _ERROR = re.compile(r"^%Error(?:-\w+)?: (?:([^\s:]+):(\d+):(?:\d+:)? )?(.*)", re.MULTILINE)
 _LOOP = re.compile(r"^%Warning-UNOPTFLAT: ([^\s:]+):(\d+):.*'(?:[^.']*\.)?(.+)'", re.MULTILINE)

@@ -11,6 +11,8 @@ from .shape import draw_histogram, draw_quantiles, draw_residuals
 
 SIMULATED = "These results come from the simulated board. Nothing was measured on silicon."
 
+FARTHEST_DRAWN = 2**44
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -24,6 +26,8 @@ class Panel:
 
 def panels(report: Report) -> list[Panel]:
     empty = None if report.samples else "No samples were counted."
+    if max(-report.histogram.lowest, report.histogram.highest) > FARTHEST_DRAWN:
+        empty = "The values are too far from zero to be told apart on an axis."
     if report.raw_samples:
         unordered = f"It was not worked out for these {report.raw_samples:,} samples."
     else:

@@ -8,7 +8,7 @@ import numpy as np
 from ..histogram import Histogram
 from .headings import Headings
 from .layout import Layout
-from .piece import PIECE_SAMPLES, Rows, Span, Unreadable
+from .piece import PIECE_SAMPLES, Rows, Span, StatedHistogram, Unreadable
 
 MOST_SAMPLES = 1 << 62
 
@@ -68,4 +68,6 @@ def gather_histogram(blocks: Iterable[Rows], layout: Layout, headings: Headings)
             f"it lists empty bins, yet its values are {spacing} apart; say what a line counts with the"
             f" heading 'value (bin width {spacing}),count' or 'value (bin width 1),count'"
         )
+    if headings.blocks:
+        return StatedHistogram(lowest, step, sums, headings.blocks[0][1])
     return Histogram(lowest, step, sums)

@@ -1,11 +1,13 @@
 """What the readers of each format have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..histogram import Histogram
 
 PIECE_SAMPLES = 1 << 18
 WIDEST_RANGE = 1 << 24  # twice ML-DSA's modulus; a count for each value then takes 128 MiB
@@ -19,10 +21,21 @@ Statement = tuple[int, tuple[float, float]]  # a line's number, and the mu and s
 
 @dataclass(frozen=True)
 class Piece:
-    """Consecutive samples. ``gaussian`` is their mu and sigma, where the file states them."""
+    """Consecutive samples. ``gaussian`` is their mu and sigma, where the file states them.
+
+    ``rows`` tells how the file divides these samples, and perhaps those of the next few pieces, into rows.
+    """
 
     samples: Integers
     gaussian: tuple[float, float] | None = None
+    rows: "Rows | None" = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class StatedHistogram(Histogram):
+    """Under a line that gives its mu and sigma."""
+
+    gaussian: tuple[float, float]
 
 
 class Unreadable(Exception):

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -125,7 +126,11 @@ def _from_npy(
     elif form == "histogram":
         raise Unreadable(f"has the shape {shape}; a histogram has two columns, of values and counts")
     else:
-        yield from _from_arrays((array for array, _ in arrays), "check the array's type and sign")
+        pieces = _from_arrays((array for array, _ in arrays), "check the array's type and sign")
+        if len(shape) > 1:  # its first row stands for all
+            piece = next(pieces)
+            yield replace(piece, rows=Rows(piece.samples, np.array(shape[-1:]), np.array([1]), "row"))
+        yield from pieces
 
 
 def _pairs(arrays: Iterable[tuple[Integers, tuple[int, ...]]]) -> Iterator[Rows]:

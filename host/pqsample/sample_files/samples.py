@@ -24,7 +24,7 @@ def gather_samples(blocks: Iterable[Rows], layout: Layout, headings: Headings) -
             begun = True
             span.check(rows.values, rows.place_of_value, "are negative samples written as unsigned?")
             for start in range(0, len(rows.values), PIECE_SAMPLES):
-                yield Piece(rows.values[start : start + PIECE_SAMPLES], gaussian)
+                yield Piece(rows.values[start : start + PIECE_SAMPLES], gaussian, None if start else rows)
 
 
 def _only_samples(rows: Rows, layout: Layout) -> Rows:

@@ -101,7 +101,7 @@ class Examiner:
                 yield Distinct(words)
             yield Groups("each position", words.length, "at position {} of a word".format)
         if transform.varies or reference.places:
-            yield OwnSupport()
+            yield OwnSupport(reference.words.length if reference.words else 0)
         if not isinstance(transform, Fixed):
             yield OwnDistributions()
             yield Groups("classes of mu and sigma", KINDS, kind_label, lambda chunk: chunk.placed.kind)
@@ -176,5 +176,11 @@ class Examiner:
             yield f"The tests of order saw {self.samples:,} raw samples, and the others {report.samples:,}."
         if words and FEWEST_SAMPLES <= self.samples < FEWEST_IN_GROUP * words.length:
             yield f"Testing each position takes {FEWEST_IN_GROUP * words.length:,} raw samples."
+        if (
+            words
+            and (words.distinct or words.weight)
+            and (left := sum(run % words.length for run in self.runs))
+        ):
+            yield f"The samples end within a word of {words.length}, so {left:,} had no test of weight."
         if self._stated and not self.reference.follows_blocks:
             yield "The file's own mu and sigma were ignored; --against gaussian uses them."

@@ -15,11 +15,13 @@ from ..connection import no_progress
 from ..histogram import MOST_BINS, Histogram, too_wide
 from ..runner import Progress
 from ..sample_files import Form, Piece, read_sample_file
+from ..sample_files.piece import StatedHistogram
 from ..text import file_name, open_input
 from .examiner import CHUNK, Examiner
 from .monitor import Monitor
-from .references import Against, reference
+from .references import GAUSSIAN, Against, reference
 from .report import FALSE_ALARM, Report
+from .row_lengths import RowLengths
 from .verdict import check_false_alarm
 
 Source = tuple[str, Iterable[Piece | Histogram]]
@@ -102,6 +104,8 @@ class _Histograms:
     def __init__(self) -> None:
         self.sum: Histogram | None = None
         self.runs: list[int] = []
+        self.stated: tuple[float, float] | None = None  # the mu and sigma that every one so far has
+        self.sets_reference = False
         self._names: dict[tuple[int, int], str] = {}
 
     def add(self, name: str, histogram: Histogram) -> None:
@@ -114,6 +118,10 @@ class _Histograms:
                 " drop one, and give each run its own seed"
             )
         self._names[key] = name
+        stated = histogram.gaussian if isinstance(histogram, StatedHistogram) else None
+        if self.sets_reference and stated != self.stated:
+            raise InputError("it does not state the mu and sigma of the histogram before; test it alone")
+        self.stated = stated if not self.runs or stated == self.stated else None
         self.runs.append(histogram.total)
         self.sum = self.sum + histogram if self.sum else histogram
 
@@ -140,13 +148,18 @@ def _judge(
     sources: Iterable[Source], examiner: Examiner, false_alarm: float, progress: Progress, monitor: Monitor
 ) -> Report:
     check_false_alarm(false_alarm)
-    histograms = _Histograms()
+    histograms, lengths = _Histograms(), RowLengths(examiner.reference.words)
     for name, pieces in sources:
         for piece in _until_stopped(pieces, monitor):
             try:
                 if isinstance(piece, Histogram):
                     histograms.add(name, piece)
+                    if examiner.reference.follows_blocks and not examiner.samples and histograms.stated:
+                        mu, sigma = histograms.stated
+                        examiner.reference = reference(GAUSSIAN, mu=mu, sigma=sigma)
+                        histograms.sets_reference = True
                 else:
+                    lengths.add(name, piece.rows)
                     examiner.feed(piece.samples, piece.gaussian)
                 _check(examiner, histograms)
             except InputError as error:
@@ -156,7 +169,9 @@ def _judge(
         if monitor.stopped:
             break
         examiner.restart()
-    report = examiner.report(false_alarm, histograms.with_those_of(examiner), histograms.runs)
+    report = examiner.report(
+        false_alarm, histograms.with_those_of(examiner), histograms.runs, lengths.tests()
+    )
     return replace(report, interrupted=monitor.stopped)
 
 
@@ -168,4 +183,6 @@ def _check(examiner: Examiner, histograms: _Histograms) -> None:
     if histograms.sum and found.calls is None and (examiner.varies or not found.distribution):
         raise InputError(
             "a histogram cannot follow blocks of mu and sigma; test it alone, --against gaussian:sigma=S,mu=M"
+            if examiner.varies
+            else "the histogram states no mu and sigma; use --against gaussian:sigma=S,mu=M"
         )

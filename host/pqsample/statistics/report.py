@@ -102,7 +102,8 @@ class Report:
     ``detectable`` has a phrase for each kind of fault, with the least size that would have been caught 95
     times in 100. ``notes`` are sentences on what was not tested. ``raw_samples`` were seen one by one, and
     gave ``correlations`` and ``pairs``. ``timing`` is there if a device ran. An ``interrupted`` run was
-    stopped early, and is judged on what it had counted.
+    stopped early, and is judged on what it had counted. ``counted`` is the histogram in the bins that it came
+    in. Where those are ``too_coarse`` to show the distribution's shape, it cannot pass.
     """
 
     tests: list[Test]
@@ -118,6 +119,8 @@ class Report:
     pairs: Pairs | None = None
     timing: Timing | None = None
     interrupted: bool = False
+    counted: Histogram | None = None
+    too_coarse: bool = False
 
     @property
     def samples(self) -> int:
@@ -133,13 +136,15 @@ class Report:
     def verdict(self) -> Verdict:
         if self.failures:
             return "fail"
-        return "pass" if self.samples >= FEWEST_SAMPLES else "inconclusive"
+        return "pass" if self.samples >= FEWEST_SAMPLES and not self.too_coarse else "inconclusive"
 
     @property
     def explanation(self) -> str:
         """The verdict's reason, in one line."""
         if failures := self.failures:
             return failures[0].finding
+        if self.too_coarse:
+            return "the bins are wider than the standard deviation; count the samples in finer ones"
         if self.verdict == "inconclusive":
             return f"too few samples: {self.samples}, and the tests need at least {FEWEST_SAMPLES}"
         return f"no test rejects {self.against} (false-alarm rate {self.false_alarm:g})"

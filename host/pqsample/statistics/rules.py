@@ -75,8 +75,9 @@ class Distinct(_WordRule):
 class OwnSupport(_Rule):
     """Where each sample has its own distribution, a value can be possible for some and not for others."""
 
-    def __init__(self) -> None:
+    def __init__(self, word_length: int = 0) -> None:
         super().__init__("own support")
+        self._word_length = word_length
 
     def add(self, chunk: Chunk) -> None:
         self._checked += len(chunk)
@@ -85,6 +86,11 @@ class OwnSupport(_Rule):
             self._first = (
                 f"sample number {chunk.start + wrong[0] + 1:,} cannot come from its own distribution"
             )
+            if self._word_length:
+                self._first += (
+                    f": position {wrong[0] % self._word_length} of a word is never"
+                    f" {chunk.placed.values[wrong[0]]}, if words are in the order drawn and of this version"
+                )
         self._breaches += len(wrong)
 
 

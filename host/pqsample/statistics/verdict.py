@@ -64,7 +64,17 @@ def judge_with(
     shown = with_room_for(histogram, distribution)
     expected = shown.chances(distribution) * shown.total
     detectable = list(_detectable(bins, tests[0].threshold)) if enough else []
-    return Report(tests, shown, expected, false_alarm, detectable=detectable, notes=notes)
+    too_coarse = enough and not unbinned and bins.step > distribution.deviation
+    return Report(
+        tests,
+        shown,
+        expected,
+        false_alarm,
+        detectable=detectable,
+        notes=notes,
+        counted=histogram,
+        too_coarse=bool(too_coarse),
+    )
 
 
 def _sharing(tests: list[Test], rate: float) -> list[Test]:

@@ -42,7 +42,9 @@ def test_a_further_flag_counts_as_a_handshake_and_a_tied_input_is_constant(toolc
     core = tmp_path / "a b; c.v"
     core.write_text(text.replace("endmodule", "assign odd = debug & value[0];\nendmodule"))
     command = "leakage", "--verilog", core, "--top", "early_exit", "-p", "STOP_EARLY=0", "--only", "proof"
-    assert run(*command).returncode == 0
+    result = run(*command)
+    assert (result.returncode, "only for one value of debug" in result.stdout) == (0, True)
+    assert "Held at 0: debug" in result.stderr
     assert "a secret reaches odd" in run(*command, "-p", "debug=1").stdout
 
 

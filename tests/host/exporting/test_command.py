@@ -105,3 +105,13 @@ def test_the_header_gives_timing_and_leakage(name):
 def test_an_export_holds_only_its_own_generator():
     found = set(re.findall("generators_(keccak|trivium|chacha)", export("cdt", prng="trivium").verilog))
     assert found == {"trivium"}
+
+
+def test_only_a_bench_of_ours_is_replaced(tmp_path):
+    core = export("mlkem-cbd", prng="none")
+    _, bench = core.write(tmp_path / "core.v", testbench=True)
+    assert core.write(tmp_path / "core.v", testbench=True)[1] == bench
+    bench.write_text("module mine; endmodule")
+    with pytest.raises(InputError, match="would be lost"):
+        core.write(tmp_path / "core.v", testbench=True)
+    assert bench.read_text() == "module mine; endmodule"

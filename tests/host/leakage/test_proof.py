@@ -56,6 +56,8 @@ def test_a_public_bit_beside_secret_ones_stays_public(body):
         "reg m [0:3]; always @(posedge clk) if (s[0]) m[p[1:0]] <= p[4]; assign valid = m[p[3:2]];",
         "reg m [0:1]; initial begin m[0] = 0; m[1] = 1; end assign valid = m[s[0]];",
         "reg r; always @* case (s[1:0]) 0: r = p[0]; 1: r = p[1]; default: r = 0; endcase assign valid = r;",
+        "reg r; always @* begin r = 0; (* parallel_case *) case (1'b1) s[0]: r = 0; p[0]: r = 1; endcase end "
+        "assign valid = r;",
         "assign valid = p[s[2:0]];",
         "wire [7:0] q = p % s; assign valid = q[0];",
         "wire q; assign q = p[0] ? s[0] : q; assign valid = q;",
@@ -68,6 +70,7 @@ def test_a_public_bit_beside_secret_ones_stays_public(body):
         *(
             "ROM address",
             "case",
+            "overlapping parallel case",
             "index",
             "division",
             "loop",

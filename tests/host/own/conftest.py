@@ -21,7 +21,7 @@ ADDER = module(
 )
 # The halves of a random word as they are, under a name that the SoC has too.
 HALVES = module(
-    """localparam SAMPLE_BITS = 32;
+    """localparam PQSAMPLE_SAMPLE_BITS = 32;
     assign {m_axis_tdata, m_axis_tvalid} = {s_axis_rand_tdata, s_axis_rand_tvalid};
     assign s_axis_rand_tready = m_axis_tready;""",
     name="pqsample",

@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import pqsample
 from pqsample import InputError
 from pqsample.catalogue.own import OwnCore
 from pqsample.cli import app
 from pqsample.own.tokens import Tokens
 from pqsample_boards.flow.synthesis import synthesize
 from pqsample_gateware.spec.cores import Core
+from support.boards import assert_refused, run
 from support.own import EXAMPLES, module, write
 
 BINOMIAL = EXAMPLES / "binomial.v"
@@ -58,7 +60,7 @@ def test_widths_come_from_the_ports(own, changes, parameters, shape):
 
 def test_a_module_can_state_its_sample_width(own):
     text = module(
-        "localparam SAMPLE_BITS = B;", parameters="#(parameter B = 8)", m_axis_tdata="output [63:0]"
+        "localparam PQSAMPLE_SAMPLE_BITS = B;", parameters="#(parameter B = 8)", m_axis_tdata="output [63:0]"
     )
     assert [own(text).slots, own(text, B=32).slots, own(text, sample_bits=16).slots] == [8, 2, 4]
 
@@ -67,6 +69,7 @@ def test_a_module_can_state_its_sample_width(own):
     ("changes", "words"),
     [
         ({"m_axis_tready": None}, "no port m_axis_tready"),
+        ({"m_axis_keep": "output [1:0]"}, "m_axis_keep; is it meant as m_axis_tkeep"),
         ({"aclk": None, "clk": "input"}, "no port aclk; is clk meant"),
         ({"s_axis_rand_tdata": "input [31:0]"}, "s_axis_rand_tdata .* 32 bits; give it 64"),
         ({"m_axis_tdata": "output [11:0]"}, "m_axis_tdata .* 12 bits"),
@@ -283,3 +286,36 @@ def test_inputs_are_beats_in_hex(own, tmp_path):
 def test_options_that_do_not_go_together(arguments, words):
     with pytest.raises(InputError, match=words):
         app([*map(str, arguments)], standalone_mode=False)
+
+
+def test_a_users_own_sample_bits_splits_nothing(own):
+    core = own(module("", parameters="#(parameter SAMPLE_BITS = 8)", m_axis_tdata="output [15:0]"))
+    assert (core.width, core.slots) == (16, 1)
+
+
+def test_a_number_never_becomes_a_string(own, sample_of):
+    text = module("assign m_axis_tdata = G;", parameters="#(parameter G = 0)", m_axis_tdata="output [31:0]")
+    assert [sample_of(own(text, G=g)) for g in ("2^17", "1_000", "0b101", '"1"')] == [
+        2**17,
+        1000,
+        5,
+        ord("1"),
+    ]
+    for spoilt in "1,5", ".5", "":
+        with pytest.raises(InputError, match="as a number"):
+            own(text, G=spoilt)
+
+
+def test_a_file_of_macros_may_come_last(own, sample_of):
+    assert sample_of(own({"mine.v": module("assign m_axis_tdata = `N;"), "defs.v": "`define N 7\n"})) == 7
+
+
+def test_a_named_image_is_refused_before_it_is_compiled():
+    with pqsample.connect("sim", image="hqc") as device, pytest.raises(InputError, match="drop --image"):
+        device.sample(OwnCore(BINOMIAL, "binomial"), "00")
+
+
+def test_an_exports_open_parameter_is_not_left_at_its_default(tmp_path):
+    [path] = pqsample.export("mlkem-cbd", prng="none").write(tmp_path / "cbd.v")
+    core = "--verilog", path, "--top", "pqsample_mlkem_cbd"
+    assert_refused(run("test", *core, "--against", "mlkem-cbd", "-p", "eta=3"), 2, "add -p eta_select=N")

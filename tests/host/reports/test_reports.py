@@ -182,3 +182,8 @@ def test_merging_loses_no_sample_and_a_stray_one_does_not_set_the_scale():
     bins = in_view(report).merged()
     assert bins.histogram.total == 10**6 and len(bins.expected) <= MOST_BARS
     assert bins.edges[-1] - bins.edges[0] < 12 * 215
+
+
+def test_values_beyond_a_floats_reach_are_not_drawn():
+    report = Report([], Histogram(10**16, 1, np.array([200])), np.zeros(1))
+    assert "too far from zero" in sheet_text(report)

@@ -93,6 +93,7 @@ def test_memory_does_not_grow_with_the_stream(monkeypatch):
         finally:
             tracemalloc.stop()
 
+    peak(1)  # fills the caches
     assert peak(40) < 1.1 * peak(4)
 
 
@@ -199,7 +200,7 @@ def test_bad_distributions_are_refused(text, words):
         ([[1], [1, 2]], "cdt", "differ in length"),
         ([0, 2**40], "cdt", "limit is a range of 16,777,216"),
         ([1], "gaussian", "state no mu and sigma"),
-        (Histogram(0, 1, np.ones(2, int)), "gaussian", "cannot follow blocks"),
+        (Histogram(0, 1, np.ones(2, int)), "gaussian", "states no mu and sigma"),
         (iter([Piece(SAMPLES[:9], (0.0, 3.0)), SAMPLES[:9]]), "gaussian", "only some"),
         (iter([Histogram(0, 2, np.ones(2, int)), Histogram(1, 4, np.ones(2, int))]), "cdt", "do not fit"),
     ],
@@ -214,3 +215,57 @@ def test_parameters_go_with_a_name():
     assert reference("cdt", sigma=8.5).distribution.lowest == reference(wide).distribution.lowest < -70
     with pytest.raises(InputError, match="only a distribution's name"):
         reference(wide, sigma=2)
+
+
+def hqc_rows(tmp_path, change):
+    rows = [pqsample.model("hqc", bytes([n]) * 32, version="2025-08", calls=1).tolist() for n in range(33)]
+    path = tmp_path / "supports.txt"
+    path.write_text("".join(" ".join(map(str, row)) + "\n" for row in change(rows)))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("change", "finding"),
+    [
+        (lambda rows: rows, "no test rejects"),
+        (lambda rows: np.split(np.ravel(rows), range(64, 33 * 66, 64)), "no test rejects"),
+        (lambda rows: [*rows[:30], rows[30][1:], *rows[31:]], "line 31 of FILE has 65 samples, not 66"),
+        (lambda rows: [row[1:] for row in rows], "line 1 of FILE has 65 samples, not 66 (33 such in all)"),
+    ],
+    ids=["right", "wrapped", "one short", "all short"],
+)
+def test_a_support_of_the_wrong_weight_is_seen_by_its_row(tmp_path, change, finding):
+    path = hqc_rows(tmp_path, change)
+    assert finding.replace("FILE", str(path)) in judge_files(path, "hqc:version=2025-08").explanation
+
+
+def test_an_array_of_short_supports_fails(tmp_path):
+    np.save(tmp_path / "short.npy", np.loadtxt(hqc_rows(tmp_path, lambda rows: [row[1:] for row in rows])))
+    assert "has 65 samples, not 66" in judge_files(tmp_path / "short.npy", "hqc:version=2025-08").explanation
+
+
+def test_what_is_saved_keeps_the_low_bits(tmp_path):
+    wide = Distribution(0, np.full(1 << 19, 2.0**-19))
+    report = judge_samples(2 * np.random.default_rng(0).integers(1 << 18, size=20_000), wide)
+    again = judge_files(saved(tmp_path / "even.csv", report.counted), wide)
+    assert report.histogram.step > 1
+    assert report.failures[0].name == again.failures[0].name == "low bits"
+
+
+def test_bins_that_hide_the_shape_cannot_pass():
+    report = judge(Histogram(-127, 128, np.array([560, 440])), EXACT)
+    assert (report.verdict, report.failures) == ("inconclusive", [])
+    assert "bins are wider" in report.explanation
+
+
+def test_a_histogram_may_state_its_own_gaussian(tmp_path):
+    body = "".join(f"{value},{count}\n" for value, count in sorted(Counter(SAMPLES.tolist()).items()))
+    for name, sigma in ("right", 3.33), ("wrong", 3.6):
+        (tmp_path / name).write_text(f"mu = 0, sigma = {sigma}\n{body}")
+    assert [judge_files(tmp_path / name, "gaussian").verdict for name in ("right", "wrong")] == [
+        "pass",
+        "fail",
+    ]
+    (tmp_path / "other").write_text("mu = 0, sigma = 3\n-1,4\n0,5\n1,4\n")
+    with pytest.raises(InputError, match="of the histogram before"):
+        judge_files([tmp_path / "right", tmp_path / "other"], "gaussian")
