@@ -7,6 +7,7 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import Signal
 
+from .spec import operations
 from .spec.cores import Core
 from .spec.modes import MODE_BITS, SPONGES, Mode
 
@@ -93,6 +94,7 @@ class Engine(LiteXModule):
 
 def make_engine(core: Core) -> Engine:
     """Build a core: ``cdt-sort`` is ``engine(**parameters)`` in ``samplers/cdt_sort.py``."""
-    module = import_module(f"{__package__}.samplers.{core.name.replace('-', '_')}")
+    folder = "operations" if core.name in operations.NAMES else "samplers"
+    module = import_module(f"{__package__}.{folder}.{core.name.replace('-', '_')}")
     engine: Engine = module.engine(**core.parameters)
     return engine

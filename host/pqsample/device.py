@@ -12,12 +12,15 @@ from pqsample_gateware.spec.cores import Core
 from pqsample_gateware.spec.errors import DeviceError, InputError
 from pqsample_gateware.spec.protocol import Destination
 
+from . import operations
 from .benchmark import Benchmark, run_benchmark
 from .catalogue.base import Sampler
 from .connection import Connection, no_progress
 from .description import Description
 from .histogram import Histogram
 from .job import ByteSource, Job, Samples
+from .operations.fields import Fields
+from .operations.running import run_operation
 from .runner import Progress, Receipt
 from .seeds import parse_seed
 from .selftest import Check, run_selftest
@@ -161,6 +164,12 @@ class Device:
         chosen = resolve(name, parameters)
         jobs = jobs_for(chosen, _seed_or_new(chosen, seed), bench_count(chosen, count))
         return run_benchmark(self.connection(chosen.core), chosen.core, jobs, progress)
+
+    def run(
+        self, name: str | operations.Operation, /, fields: Fields, **parameters: object
+    ) -> operations.Result:
+        """One operation. ``fields`` are as in the JSON of ``pqsample run``, or bytes and NumPy arrays."""
+        return run_operation(self.connection, operations.resolve(name, parameters), fields)
 
     def selftest(self, progress: Callable[[int, int], None] = lambda done, total: None) -> list[Check]:
         """Test the memories, the generators and every core in the image."""

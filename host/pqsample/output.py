@@ -17,8 +17,11 @@ SUFFIXES = (".txt", ".csv", ".npy", ".bin")
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes ``path``'s place only when it is complete. Until then an older one stays as it is."""
+def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes ``path``'s place only when it is complete. Until then an older one stays as it is.
+
+    A ``private`` one is readable by its owner alone, from the moment that it exists.
+    """
     target = Path(os.path.realpath(path))
     partial = target.with_name(f".pqsample-{os.getpid()}.partial")
     try:
@@ -26,9 +29,11 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             with target.open("wb") as file:
                 yield file
             return
-        with partial.open("wb") as file:
+        partial.unlink(missing_ok=True)  # one left by a crash would keep its permissions
+        mode = 0o600 if private else 0o666
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             try:
-                if target.exists():
+                if target.exists() and not private:
                     partial.chmod(target.stat().st_mode)
                 yield file
                 file.flush()

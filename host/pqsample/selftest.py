@@ -13,7 +13,7 @@ from pqsample_gateware.spec.cores import FROM_GENERATOR, LOOPBACK, OWN, Core
 from pqsample_gateware.spec.modes import SPONGES, Mode
 from pqsample_gateware.spec.protocol import BIN_BITS, COUNT_BITS, Destination, Kind
 
-from . import catalogue
+from . import catalogue, operations
 from .connection import Connection
 from .histogram import read_bank
 from .job import Job, KnownAnswer, Samples
@@ -50,6 +50,8 @@ def _planned_checks(connection: Connection) -> list[tuple[str, Callable[[], None
     for core in (engine.core for engine in description.engines if engine.core != LOOPBACK):
         if core.name in catalogue.NAMES:
             answers += [(core.name, answer) for answer in catalogue.entry(core.name).on(core).known_answers()]
+        elif core.name in operations.NAMES:
+            answers += [(core.name, each) for each in operations.entry(core.name).on(core).known_answers()]
         elif core.name == OWN:
             # Only its user knows its answers, or what inputs it should have.
             if not core.parameters.get("input_bits"):

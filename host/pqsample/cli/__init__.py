@@ -7,7 +7,7 @@ import typer
 
 from pqsample_gateware.spec.errors import PqsampleError
 
-from . import bitstreams, catalogue, devices, judge, measure, sample, serve
+from . import bitstreams, catalogue, devices, judge, measure, run, sample, serve
 
 app = typer.Typer(
     help="Constant-time hardware samplers for post-quantum cryptography, and the bench that tests them.",
@@ -32,6 +32,7 @@ for command in (
     serve.sim,
 ):
     app.command()(command)
+app.command(cls=run.RunCommand)(run.run)
 
 
 def main() -> None:

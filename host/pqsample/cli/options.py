@@ -171,7 +171,7 @@ def choose_image(
     """A named image, a user's own core, or those of ``--core``, each with the parameters that it has."""
     from pqsample_boards.images import DEFAULT_IMAGE, custom_image, find_image
 
-    from ..catalogue import entry
+    from .. import catalogue, operations
 
     if verilog:
         if image or cores:
@@ -192,7 +192,8 @@ def choose_image(
     names = dict.fromkeys(name for listed in (*cores, *(more or [])) for name in listed.split(","))
     built = []
     used: set[str] = set()
-    for kind in map(entry, names):
+    for name in names:
+        kind = operations.entry(name) if name in operations.NAMES else catalogue.entry(name)
         own = {p.name: parameters[p.name] for p in kind.parameters if p.name in parameters}
         built.append(kind.to_build(**own).core)
         used |= own.keys()

@@ -63,8 +63,7 @@ def sample(
     chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
     count = chosen.count(options.parse_count(count_text), SAMPLE_COUNT)
     if output and any(
-        path and _same_file(path, output)
-        for path in (seeds, stream, inputs, *(verilog or []), *(words or []))
+        path and same_file(path, output) for path in (seeds, stream, inputs, *(verilog or []), *(words or []))
     ):
         raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
 
@@ -99,7 +98,7 @@ def sample(
             write_samples(pieces, None if output == Path("-") else output, None if each is None else count)
 
 
-def _same_file(path: str, other: Path) -> bool:
+def same_file(path: str, other: Path) -> bool:
     try:
         return other.is_file() and os.path.samestat(
             os.fstat(0) if path == "-" else Path(path).stat(), other.stat()

@@ -1,0 +1,1 @@
+"""Engines that compute with samples: multipliers, and whole steps of a scheme."""

@@ -1,0 +1,103 @@
+"""``pqsample run``."""
+
+import json
+import os
+import stat
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+from pqsample_boards.targets import DEFAULT_BOARD
+from pqsample_gateware.spec.errors import InputError
+
+from . import options
+from .sample import same_file
+from .terminal import note, origin, standard_output
+
+
+class RunCommand(TyperCommand):
+    """Its help lists the fields of the operation that is named, or of all. Only then are they imported."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self._words = list(args)
+        return super().parse_args(ctx, args)
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        from ..operations import NAMES, entry
+
+        for kind in map(entry, [name for name in NAMES if name in self._words] or NAMES):
+            rows = [
+                (f"-p {p.name}", p.help + (f"  [default: {p.default}]" if p.default else ""))
+                for p in kind.parameters
+            ]
+            rows += [(f"in  {field.name}", field.help) for field in kind.inputs]
+            rows += [(f"out {field.name}", field.help) for field in kind.outputs]
+            with formatter.section(f"{kind.name}, {kind.summary}"):
+                formatter.write_dl(rows)
+
+
+def run(
+    name: Annotated[str, Argument(metavar="OP", help="One of the operations below.")],
+    path: Annotated[
+        str | None,
+        Option("-i", "--input", metavar="FILE", help="A JSON object. By default, or with -, standard input."),
+    ] = None,
+    parameters: options.Parameters = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="FILE", help="By default, standard output.")
+    ] = None,
+    model: Annotated[bool, Option("--model", help="Compute with the reference model, not a device.")] = False,
+    device: options.Device = None,
+    board: options.Board = DEFAULT_BOARD,
+    image: options.Image = None,
+    vcd: options.Vcd = None,
+) -> None:
+    """Run an accelerator or a step of a scheme: JSON in and out, with bytes as hex.
+
+    The output also has cycles, for the whole job, and compute_cycles, without loading and unloading.
+    """
+    from ..operations import operation
+    from ..operations.base import as_json
+    from ..operations.fields import read_fields
+    from ..output import whole_file
+
+    chosen = operation(name, **options.parse_parameters(parameters))
+    if path is None and os.isatty(0):
+        raise InputError(f"{name} needs an input; give --input FILE (`pqsample run {name} --help`)")
+    path = "-" if path is None else path
+    output = None if output == Path("-") else output
+    if output and same_file(path, output):
+        raise InputError(f"{output} is also the input, which would be lost; choose another path with -o")
+    fields = read_fields(path)
+    chosen = chosen.fitted(fields)
+    chosen.job(fields)  # a bad field is refused before a device is opened
+    secret = any(field.secret for field in chosen.outputs)
+
+    with ExitStack() as stack:
+        file = stack.enter_context(whole_file(output, private=secret)) if output else None
+        if model:
+            answer = as_json(chosen.model(fields))
+        else:
+            with options.open_device(device, board, image, vcd) as opened:
+                answer = opened.run(chosen, fields).as_json()
+                note(f"Computed on the {origin(opened.info)}")
+        # A field a line, so that a polynomial does not push the rest off the screen.
+        text = "{\n" + ",\n".join(f'  "{key}": {json.dumps(each)}' for key, each in answer.items()) + "\n}\n"
+        if file:
+            file.write(text.encode())
+            return
+    if secret:
+        _hide_redirected_output()
+    with standard_output():
+        print(text, end="", flush=True)
+
+
+def _hide_redirected_output() -> None:
+    """The shell made the file of ``> key.json``, readable by all."""
+    with suppress(OSError):  # not ours to change, or no file at all
+        if stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            os.fchmod(sys.stdout.fileno(), 0o600)

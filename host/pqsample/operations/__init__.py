@@ -1,0 +1,36 @@
+"""Every operation, by name: what ``pqsample run`` offers."""
+
+from importlib import import_module
+from importlib.util import find_spec
+
+from pqsample_gateware.spec import operations as spec
+from pqsample_gateware.spec.errors import InputError
+
+from ..text import quoted
+from .base import Operation, Result
+
+__all__ = ["NAMES", "Operation", "Result", "entry", "operation", "resolve"]
+
+# `poly-mul` is the class `PolyMul` in `poly_mul.py`.
+NAMES = [name for name in spec.NAMES if find_spec(f"{__package__}.{name.replace('-', '_')}")]
+
+
+def entry(name: str) -> type[Operation]:
+    if name not in NAMES:
+        raise InputError(f"there is no operation {quoted(name)}; choose from {', '.join(NAMES)}")
+    module = import_module(f"{__package__}.{name.replace('-', '_')}")
+    found: type[Operation] = getattr(module, name.title().replace("-", ""))
+    return found
+
+
+def operation(name: str, /, **parameters: object) -> Operation:
+    """The named operation with these parameters, given as text or as numbers, and defaults for the rest."""
+    return entry(name)(**parameters)
+
+
+def resolve(name: str | Operation, parameters: dict[str, object]) -> Operation:
+    if isinstance(name, str):
+        return operation(name, **parameters)
+    if parameters:
+        raise InputError("an Operation has its parameters already; give a name, or drop them")
+    return name

@@ -1,0 +1,110 @@
+"""What the host knows about an operation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pqsample_gateware.spec.cores import Core
+
+from ..catalogue.parameters import Parameter, Setting, read_parameters
+from ..job import Job, KnownAnswer, Samples
+from .fields import Field, Fields
+
+Outputs = dict[str, bytes | int | NDArray[np.integer]]
+
+
+@dataclass(frozen=True)
+class Result:
+    """``result["product"]`` is one of the ``outputs``.
+
+    ``cycles`` cover the whole job, waits for the link included. ``compute_cycles`` leave out loading and
+    unloading. The device counted both.
+    """
+
+    outputs: Outputs
+    cycles: int
+    compute_cycles: int
+    clock_hz: int
+    simulated: bool
+
+    def __getitem__(self, name: str) -> Any:
+        return self.outputs[name]
+
+    def as_json(self) -> dict[str, object]:
+        counts = ("cycles", "compute_cycles", "clock_hz", "simulated")
+        return as_json(self.outputs) | {name: getattr(self, name) for name in counts}
+
+
+def as_json(outputs: Outputs) -> dict[str, object]:
+    return {
+        name: value.hex() if isinstance(value, bytes) else np.asarray(value).tolist()
+        for name, value in outputs.items()
+    }
+
+
+class Operation(ABC):
+    """An operation with its parameters set. A constructor refuses impossible ones, and sets ``core``."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    parameters: ClassVar[tuple[Parameter, ...]]
+    inputs: ClassVar[tuple[Field, ...]]
+    outputs: ClassVar[tuple[Field, ...]]
+    settings: ClassVar[tuple[Setting, ...]] = ()  # the parameters that travel in a job's arguments
+
+    core: Core
+    fixed_time: bool = True  # every input takes the same cycles; not so where candidates are rejected
+
+    # What a job's seed and data hold, for an export's header. None where the job has none.
+    seed_help: str | None = None
+    data_help: str | None = None
+
+    def __init__(self, /, **given: object) -> None:
+        self.given = {name: value for name, value in given.items() if value is not None}
+        self.values = read_parameters(self.name, self.parameters, given)
+
+    @classmethod
+    def to_build(cls, /, **given: object) -> Self:
+        """For when only the core matters."""
+        return cls(**given)
+
+    @classmethod
+    def on(cls, core: Core) -> Self:
+        """An operation that runs on a core found in a device."""
+        return cls(**core.parameters)
+
+    def fitted(self, fields: Fields) -> Self:
+        """This operation, with any parameter that was not given taken from the input."""
+        return self
+
+    @abstractmethod
+    def job(self, fields: Fields) -> Job:
+        """Refuses a bad field by its name. The job's ``count`` covers the result alone."""
+
+    @abstractmethod
+    def result(self, samples: Samples) -> Outputs:
+        """The outputs that this job's samples hold."""
+
+    @abstractmethod
+    def as_samples(self, outputs: Outputs) -> Samples:
+        """The inverse of ``result``."""
+
+    @abstractmethod
+    def model(self, fields: Fields) -> Outputs:
+        """The outputs, computed in software."""
+
+    @abstractmethod
+    def example(self, chance: Random) -> Fields:
+        """A random input that suits these parameters."""
+
+    def known_answers(self) -> Iterator[KnownAnswer]:
+        """A few jobs that cover everything ``core`` can do, its rare cases included."""
+        yield self.answer_for("a random input", self.example(Random(self.name)))
+
+    def answer_for(self, name: str, fields: Fields) -> KnownAnswer:
+        return KnownAnswer(name, self.job(fields), self.as_samples(self.model(fields)))

@@ -1,0 +1,45 @@
+"""Run one operation on a device."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from pqsample_gateware.spec.cores import Core
+from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.operations import REPORT_BIT, cycle_samples
+from pqsample_gateware.spec.protocol import Destination
+
+from ..connection import Connection
+from ..job import Job, Samples
+from ..runner import Receipt
+from .base import Operation, Result
+from .fields import Fields
+
+
+def with_report(job: Job, width: int) -> Job:
+    """The job that also gives its compute cycles, on an engine whose samples have ``width`` bits."""
+    return replace(job, count=job.count + cycle_samples(width), arguments=job.arguments | 1 << REPORT_BIT)
+
+
+def split_report(samples: Samples, width: int) -> tuple[Samples, int]:
+    """Such a job's result, and its compute cycles."""
+    result, report = np.split(samples, [-cycle_samples(width)])
+    return result, sum(int(piece) % (1 << width) << width * place for place, piece in enumerate(report))
+
+
+def run_operation(connect: Callable[[Core], Connection], chosen: Operation, fields: Fields) -> Result:
+    """A bad input is refused before ``connect`` is called, which may have a board to compile."""
+    if not isinstance(fields, Mapping):
+        names = ", ".join(field.name for field in chosen.inputs)
+        raise InputError(f"the input of {chosen.name} must be a mapping; its fields are {names}")
+    chosen = chosen.fitted(fields)
+    job = chosen.job(fields)
+    connection = connect(job.core)
+    description = connection.description
+    width = description.engine(job.core).width
+    with connection.session():
+        *pieces, receipt = connection.run([with_report(job, width)], Destination.OUTPUT)
+    assert isinstance(receipt, Receipt)
+    samples, cycles = split_report(np.concatenate([p for p in pieces if not isinstance(p, Receipt)]), width)
+    return Result(chosen.result(samples), receipt.cycles, cycles, description.clock_hz, description.simulated)
