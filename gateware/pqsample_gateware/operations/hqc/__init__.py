@@ -1,0 +1,1 @@
+"""The parts of HQC's multiplier and key generation."""
