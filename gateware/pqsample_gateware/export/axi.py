@@ -78,7 +78,10 @@ class _Job(LiteXModule):
             If(self.starts, self.started.eq(1)),
             If(moves(engine.seed) & engine.seed.last, self.seeded.eq(1)),
         ]
-        if wiring.mode == Mode.STREAM:
+        if wiring.data_starts:
+            core.input("s_axis_data_tdata", 64)  # first among the ports
+            self._start_on(core, core.input("s_axis_data_tvalid"))
+        elif wiring.mode == Mode.STREAM:
             self._take_random(core)
         else:
             self._take_seed(core)
@@ -105,15 +108,21 @@ class _Job(LiteXModule):
         ]
         self.sync += If(moves(word) & last, closed.eq(1))
 
-    def _take_random(self, core: AxiCore) -> None:
-        """As in a job with a stream, the seed is empty and the generator's messages go nowhere."""
-        seed, generator = self.engine.seed, self.engine.generator
-        data, valid = core.input("s_axis_rand_tdata", 64), core.input("s_axis_rand_tvalid")
-        core.output("s_axis_rand_tready", core.awake & self.started & generator.random.ready)
+    def _start_on(self, core: AxiCore, valid: Signal) -> None:
+        """With an empty seed."""
         self.comb += [
             self.starts.eq(core.awake & valid & ~self.started),
-            seed.valid.eq(self.started & ~self.seeded),
-            seed.last.eq(1),
+            self.engine.seed.valid.eq(self.started & ~self.seeded),
+            self.engine.seed.last.eq(1),
+        ]
+
+    def _take_random(self, core: AxiCore) -> None:
+        """As in a job with a stream, the generator's messages go nowhere."""
+        generator = self.engine.generator
+        data, valid = core.input("s_axis_rand_tdata", 64), core.input("s_axis_rand_tvalid")
+        core.output("s_axis_rand_tready", core.awake & self.started & generator.random.ready)
+        self._start_on(core, valid)
+        self.comb += [
             generator.message.ready.eq(1),
             generator.random.valid.eq(self.started & valid),
             generator.random.data.eq(data),

@@ -31,6 +31,7 @@ class Wiring:
     ``s_axis_rand`` in place of the seed. ``generators``: the modes to build a generator for. ``count``:
     samples in a job, 0 to leave its end to the engine, or None for an input. ``data``: the words that make up
     one item of the engine's data, with None for those that come from ``s_axis_data``.
+    ``data_starts``: there is neither a seed nor randomness, and the first word of data starts a job.
     """
 
     sample_bits: int
@@ -41,3 +42,4 @@ class Wiring:
     inputs: Sequence[Input] = ()
     count: int | None = 0
     data: Sequence[int | None] = ()
+    data_starts: bool = False

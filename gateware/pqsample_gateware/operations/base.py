@@ -1,10 +1,12 @@
 """An engine that counts the cycles of its own computation."""
 
+from typing import Any
+
 from litex.soc.interconnect import stream
-from migen import If, Signal
+from migen import If, Mux, Signal
 
 from ..blocks import moves
-from ..engine import Engine
+from ..engine import WORD, Engine
 from ..spec.operations import CYCLE_BITS, REPORT_BIT, cycle_samples
 
 
@@ -42,3 +44,18 @@ class OperationEngine(Engine):
     def ignore_seed(self) -> None:
         """For an operation whose input is all data: its empty seed only starts the job."""
         self.comb += self.seed.ready.eq(1)
+
+    def wrap(self, core: Any) -> None:
+        """Give ``core.sink`` the job's data, 32 bits at a time, and take the result from ``core.source``."""
+        self.ignore_seed()
+        # The buffer takes a whole word at once, even if the core has no use for its second half.
+        self.word, self.halves = stream.PipeValid(WORD), stream.Converter(64, 32)
+        self.comb += [
+            self.data.connect(self.word.sink, omit={"data"}),
+            self.word.sink.data.eq(Mux(self.data.valid, self.data.data, 0)),
+            self.word.source.connect(self.halves.sink),
+            self.halves.source.connect(core.sink),
+            core.source.connect(self.result),
+            self.result.count.eq(1),
+            self.computing.eq(core.computing),
+        ]

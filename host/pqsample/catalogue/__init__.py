@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from pqsample_gateware.spec import operations
 from pqsample_gateware.spec.errors import InputError
 
 from ..text import quoted
@@ -28,6 +29,8 @@ NAMES = [
 
 
 def entry(name: str) -> type[Sampler]:
+    if name in operations.NAMES:
+        raise InputError(f"{name} is an operation, not a sampler; use `pqsample run {name}`")
     if name not in NAMES:
         raise InputError(f"there is no sampler {quoted(name)}; choose from {', '.join(NAMES)}")
     module = import_module(f"{__package__}.{name.replace('-', '_')}")

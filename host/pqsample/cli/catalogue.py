@@ -5,18 +5,19 @@ from .terminal import show, show_json, table
 
 
 def list_samplers(as_json: options.Json = False) -> None:
-    """Show the samplers, with their parameters and defaults."""
+    """Show the samplers and operations, with their parameters and defaults."""
     from pqsample_boards.images import IMAGES
     from pqsample_boards.targets import board_names
 
-    from ..catalogue import NAMES, entry
+    from .. import catalogue, operations
 
-    kinds = [entry(name) for name in NAMES]
+    kinds = [*map(catalogue.entry, catalogue.NAMES), *map(operations.entry, operations.NAMES)]
     if as_json:
         show_json(
             [
                 {
                     "name": k.name,
+                    "kind": "operation" if k.name in operations.NAMES else "sampler",
                     "summary": k.summary,
                     "parameters": {p.name: p.default for p in k.parameters},
                 }
@@ -26,7 +27,8 @@ def list_samplers(as_json: options.Json = False) -> None:
         return
     for kind in kinds:
         rows = ((f"  {p.name}", p.default or "-", p.help) for p in kind.parameters)
-        show(f"{kind.name}: {kind.summary}", table(["", "", ""], rows), "")
+        use = " (an operation: `pqsample run`)" if kind.name in operations.NAMES else ""
+        show(f"{kind.name}: {kind.summary}{use}", table(["", "", ""], rows), "")
     for image in IMAGES.values():
         show(f"image {image.name}: {', '.join(core.name for core in image.cores)}")
     show(f"boards: {', '.join(board_names())}")

@@ -14,7 +14,7 @@ from .terminal import note, standard_output
 
 def export(
     name: Annotated[
-        str, Argument(metavar="NAME", help="A sampler (see `pqsample list`), keccak, trivium or chacha20.")
+        str, Argument(metavar="NAME", help="A core of `pqsample list`, or keccak, trivium or chacha20.")
     ],
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="FILE.v", help="By default, standard output.")

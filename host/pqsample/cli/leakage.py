@@ -14,6 +14,7 @@ from . import options
 from .terminal import origin, progress_bar, show, show_json, table
 
 if TYPE_CHECKING:
+    from ..catalogue.base import Sampler
     from ..leakage import Comparison, Proof, Timing
 
 MOST_LEAKS = 3  # whose paths are printed
@@ -52,13 +53,19 @@ def leakage(
 ) -> None:
     """Prove and measure that a core's timing does not depend on its secrets.
 
-    A timed job gives 8 samples, unless the scheme or -n says otherwise.
+    A timed job gives 8 samples, unless the scheme or -n says otherwise. An operation gets inputs drawn
+    from the seed, and its compute cycles are compared.
     """
+    from .. import operations
     from ..leakage import Experiment, prove
+    from ..operations.drawn import drawn
 
     if (reveal or inputs) and not verilog:
         raise InputError("our cores declare their reveals and need no inputs; drop --reveal and --inputs")
-    chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
+    if not verilog and (name := options.only_name(words, top, unsigned)) in operations.NAMES:
+        chosen: Sampler = drawn(name)(**options.parse_parameters(parameters))
+    else:
+        chosen = options.choose_core(words, parameters, inputs, verilog, top, unsigned)
     experiment = None
     if only != Half.PROOF:
         count, fixed_time = options.parse_count(count_text), not reveal if verilog else None

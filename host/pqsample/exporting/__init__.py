@@ -63,7 +63,7 @@ class Export:
 
 
 def export(name: str, /, *, top: str | None = None, **parameters: object) -> Export:
-    """A sampler of the catalogue, or ``keccak``, ``trivium`` or ``chacha20``, with AXI4-Stream ports.
+    """A sampler, an operation, or ``keccak``, ``trivium`` or ``chacha20``, with AXI4-Stream ports.
 
     A parameter that is given becomes a constant, and one that a job can set becomes an input if it is not.
     ``prng="none"`` leaves the generator out. ``count`` fixes the length of a job that has none of its own:

@@ -30,6 +30,10 @@ _WIRES = {
 
 def bench(top: str, printed: Printed, sample_bits: int, vectors: list[Vector]) -> str:
     wires, places, used = dict(_WIRES), {}, 0
+    # Data that starts a job is fed as a seed would be.
+    data_starts = not {"s_axis_seed_tdata", "s_axis_rand_tdata"} & printed.ports.keys()
+    if data_starts:
+        wires = {port: wire.replace("data_", "feed_") for port, wire in wires.items()}
     for port, width in printed.ports.items():
         if port not in wires:
             wires[port], places[port] = f"settings[{used + width - 1}:{used}]", used
@@ -51,6 +55,8 @@ def bench(top: str, printed: Printed, sample_bits: int, vectors: list[Vector]) -
             "data": (73, [word | (n == len(vector.data)) << 72 for n, word in enumerate(vector.data, 1)]),
             "expected": (sample_bits, [sample % (1 << sample_bits) for sample in vector.expected]),
         }
+        if data_starts:
+            lists |= {"feed": lists["data"], "data": (73, [])}
         for name, (width, values) in lists.items():
             entries = [f"{name}[{n}] = {width}'h{value:x};" for n, value in enumerate(values, sizes[name])]
             per_line = 2 if width > 32 else 3
@@ -65,8 +71,8 @@ def bench(top: str, printed: Printed, sample_bits: int, vectors: list[Vector]) -
         "bits": sample_bits,
         # The slowest core sorts its memories, in under 100 cycles a word.
         "patience": 5000 + 100 * sum(depth for _, depth in printed.rams),
-        "seeded": int(seeded),
-        "has_data": int("s_axis_data_tdata" in printed.ports),
+        "seeded": int(seeded or data_starts),
+        "has_data": int("s_axis_data_tdata" in printed.ports and not data_starts),
         "connections": f",{_LINE}".join(f".{port}({wires[port]})" for port in printed.ports),
         "feed_beats": sizes["feed"],
         "data_beats": sizes["data"],

@@ -14,6 +14,7 @@ from pqsample_gateware.export.syntax import COLUMNS
 from pqsample_gateware.export.wiring import Wiring
 
 from ..catalogue.parameters import Setting
+from ..operations.drawn import Drawn
 from .generators import Generator
 from .plan import Plan, port_of
 from .vectors import seed_sizes
@@ -78,6 +79,7 @@ def _parameters(plan: Plan, printed: Printed) -> Iterator[tuple[str, str]]:
 
 def _ports(plan: Plan, wiring: Wiring, printed: Printed) -> Iterator[tuple[str, str]]:
     unit = "byte" if isinstance(plan.sampler, Generator) else "sample"
+    unit = "value" if isinstance(plan.sampler, Drawn) else unit
     slots = printed.ports["m_axis_tdata"] // wiring.sample_bits
     form = "" if unit == "byte" else f" of {wiring.sample_bits} bits in two's complement"
     data = plan.sampler.data_input
@@ -90,7 +92,8 @@ def _ports(plan: Plan, wiring: Wiring, printed: Printed) -> Iterator[tuple[str, 
         "s_axis_seed_tlast": "on the seed's last beat",
         "s_axis_rand_tdata": "random bytes, the first in the low bits. A job starts when a beat is on offer,"
         " and may take words beyond those that it uses",
-        "s_axis_data_tdata": data.help if data else "",
+        "s_axis_data_tdata": (data.help if data else "")
+        + ". A job starts when a beat is on offer" * plan.data_starts,
         "count": f"{unit}s in the job, or 0 for no end but zeroize. Read at the job's first beat",
         "m_axis_tdata": f"{'one ' + unit if slots == 1 else f'up to {slots} {unit}s'}{form}"
         + (", the first in the low bits" if slots > 1 else ""),
@@ -104,6 +107,8 @@ def _ports(plan: Plan, wiring: Wiring, printed: Printed) -> Iterator[tuple[str, 
 
 
 def _seeds(plan: Plan) -> str:
+    if isinstance(plan.sampler, Drawn):
+        return f"In it: {plan.sampler.operation.seed_help}"
     cases = {"": plan.sampler}
     for setting in plan.open_settings:
         variants = {f" with {setting.name} {c}": plan.variant({setting.name: c}) for c in setting.choices}

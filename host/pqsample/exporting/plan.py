@@ -11,10 +11,11 @@ from pqsample_gateware.export.wiring import COUNT_BITS, Input, Wiring
 from pqsample_gateware.spec.errors import InputError
 from pqsample_gateware.spec.modes import Mode
 
-from .. import catalogue
+from .. import catalogue, operations
 from ..catalogue.base import Sampler
 from ..catalogue.parameters import Setting, integer
 from ..job import Job
+from ..operations.drawn import Drawn, drawn
 from ..text import quoted
 from .generators import GENERATORS, Generator
 
@@ -53,12 +54,19 @@ class Plan:
     def data_words(self) -> tuple[int | None, ...]:
         return self.sampler.data_input.words if self.sampler.data_input else ()
 
+    @property
+    def data_starts(self) -> bool:
+        """An operation with no seed."""
+        return isinstance(self.sampler, Drawn) and self.sampler.operation.seed_help is None
+
     def variant(self, settings: Mapping[str, object]) -> Sampler | None:
         """The sampler with these values on the export's inputs, unless it refuses them."""
         try:
-            return self.kind.to_export(**self.given, **settings)
+            variant = self.kind.to_export(**self.given, **settings)
         except InputError:
             return None
+        # An operation's core grows to fit a setting, which an export cannot.
+        return None if isinstance(variant, Drawn) and variant.core != self.sampler.core else variant
 
     def engine(self) -> Engine:
         if isinstance(self.sampler, Generator):
@@ -69,15 +77,17 @@ class Plan:
         alone = isinstance(self.sampler, Generator)
         # Room for a sign, so that every sample reads right as two's complement. Bytes stay bytes.
         needed = engine.width + (not engine.signed and not alone)
+        modes = engine.modes if isinstance(self.sampler, Drawn) else [self.job.mode]
         return Wiring(
             sample_bits=next((bits for bits in (8, 16) if needed <= bits), 32),
             mode=self.job.mode if self.seeded else Mode.STREAM,
-            generators=[self.job.mode] if self.seeded and not alone else [],
+            generators=modes if self.seeded and not alone else [],
             domain=self.job.domain,
             arguments=self.job.arguments,
             inputs=[self._input(setting) for setting in self.open_settings],
             count=self.count,
             data=self.data_words,
+            data_starts=self.data_starts,
         )
 
     def _input(self, setting: Setting) -> Input:
@@ -90,16 +100,21 @@ class Plan:
 
 
 def make_plan(name: str, parameters: Mapping[str, object]) -> Plan:
-    if name not in (*catalogue.NAMES, *GENERATORS):
-        names = ", ".join([*catalogue.NAMES, *GENERATORS])
+    if name not in (*catalogue.NAMES, *GENERATORS, *operations.NAMES):
+        names = ", ".join([*catalogue.NAMES, *GENERATORS, *operations.NAMES])
         raise InputError(f"there is no core {quoted(name)} to export; choose from {names}")
-    kind = GENERATORS[name] if name in GENERATORS else catalogue.entry(name)
+    kind = drawn(name) if name in operations.NAMES else GENERATORS.get(name) or catalogue.entry(name)
     given = {key: value for key, value in parameters.items() if value is not None}
     count = given.pop("count", None)
     chooses = any(parameter.name == "prng" for parameter in kind.parameters)
     seeded = str(given.get("prng", "")).strip().lower() != "none"
     if "prng" in given and name in GENERATORS:
         raise InputError(f"{name} is a generator itself; drop prng")
+    if "prng" in given and name in operations.NAMES:
+        if seeded or drawn(name)().operation.seed_help:
+            raise InputError(f"{name} is an operation, with no generator to choose or leave out; drop prng")
+        del given["prng"]
+        seeded = True
     if not seeded:
         del given["prng"]
         if chooses and "nonce" in given:

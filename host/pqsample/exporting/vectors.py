@@ -12,6 +12,7 @@ from pqsample_gateware.spec.errors import InputError
 
 from ..catalogue.base import Sampler
 from ..job import Job, KnownAnswer
+from ..operations.drawn import Drawn
 from .plan import Plan, port_of, setting_in
 
 SAMPLES = 301  # of a job that has no length of its own; odd, so that a wide beat ends partial
@@ -45,6 +46,9 @@ class _Recorded:
 
 
 def seed_sizes(sampler: Sampler) -> list[int]:
+    if isinstance(sampler, Drawn):
+        return [sampler.seed_size]
+
     def suits(size: int) -> bool:
         try:
             sampler.job(bytes(size), 1)

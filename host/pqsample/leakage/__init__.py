@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 from pqsample_gateware.spec.errors import InputError
 
+from .. import operations
 from ..catalogue.base import Sampler
 from ..catalogue.own import OwnCore
 from ..connection import no_progress
 from ..device import Device
+from ..operations.drawn import Drawn, drawn
 from ..runner import Progress
 from ..work import Seed, resolve
 from .own import prove_own
@@ -18,6 +20,12 @@ from .welch import Comparison
 __all__ = ["Comparison", "Experiment", "Leak", "Proof", "Reveal", "Step", "Timing", "measure_timing", "prove"]
 
 
+def _resolve(name: str | Sampler, parameters: dict[str, object]) -> Sampler:
+    if isinstance(name, str) and name in operations.NAMES:
+        return drawn(name)(**parameters)
+    return resolve(name, parameters)
+
+
 def prove(
     name: str | Sampler, /, *, reveal: Iterable[str] = (), memories: bool = False, **parameters: object
 ) -> tuple[Proof, ...]:
@@ -26,7 +34,7 @@ def prove(
     ``reveal`` names signals of an ``OwnCore`` that may be taken as public, such as ``search.accept``.
     With ``memories``, no address or write enable of the core may depend on a secret either.
     """
-    chosen = resolve(name, parameters)
+    chosen = _resolve(name, parameters)
     names = [reveal] if isinstance(reveal, str) else list(reveal)
     if isinstance(chosen, OwnCore):
         return (prove_own(chosen, names, memories=memories),)
@@ -35,7 +43,10 @@ def prove(
     from .engines import prove_engine, prove_generator  # these import Migen
 
     job = chosen.job(bytes(chosen.seed_size), 1)
-    return prove_engine(chosen, job, memories=memories), prove_generator(job.mode, chosen.lanes)
+    proof = prove_engine(chosen, job, memories=memories)
+    if isinstance(chosen, Drawn) and chosen.operation.seed_help is None:
+        return (proof,)
+    return proof, prove_generator(job.mode, chosen.lanes)
 
 
 def measure_timing(
@@ -51,5 +62,5 @@ def measure_timing(
     **parameters: object,
 ) -> Timing:
     """Time ``jobs`` jobs of ``count`` samples. ``fixed_time`` chooses identical counts or Welch's test."""
-    experiment = Experiment(resolve(name, parameters), seed, jobs, count, fixed_time=fixed_time)
+    experiment = Experiment(_resolve(name, parameters), seed, jobs, count, fixed_time=fixed_time)
     return experiment.run(device, progress)

@@ -23,6 +23,8 @@ from ..catalogue.own import OwnCore
 from ..connection import Connection, no_progress
 from ..device import Device
 from ..job import Job, Samples
+from ..operations.drawn import Drawn
+from ..operations.running import split_report, with_report
 from ..runner import Progress, Receipt
 from ..seeds import derive_seeds, parse_seed
 from ..wire import encode_job
@@ -88,6 +90,8 @@ class Experiment:
             raise InputError(f"these jobs give over {MOST_SAMPLES:,} samples to keep; lower --jobs or -n")
         self._falcon = sampler if isinstance(sampler, Falcon) and not self.fixed_time else None
         job = sampler.job(self.seed, self.count)
+        if isinstance(sampler, Drawn):
+            return  # its own count leaves out waits for the link, however long the input
         bare = replace(job, seed=bytes(sampler.seed_size), data=b"")
         size = len(encode_job(bare, 0, Destination.OUTPUT))
         size += CALL_BYTES * self.count if self._falcon else len(job.data)
@@ -170,6 +174,8 @@ class Experiment:
         self, connection: Connection, jobs: Sequence[Job], progress: Progress
     ) -> tuple[Cycles, Samples]:
         """Each job's cycles and, unless the time is fixed, its samples."""
+        if isinstance(self.sampler, Drawn):
+            return _time_operation(connection, jobs, progress)
         cycles: list[int] = []
         pieces = [np.zeros(0, np.int32)]
         if self._queued:
@@ -189,6 +195,20 @@ class Experiment:
                 pieces.append(run.samples)
                 progress(len(cycles))
         return np.array(cycles, np.int64), np.concatenate(pieces).reshape(len(jobs), -1)
+
+
+def _time_operation(
+    connection: Connection, jobs: Sequence[Job], progress: Progress
+) -> tuple[Cycles, Samples]:
+    width = connection.description.engine(jobs[0].core).width
+    reported = [with_report(job, width) for job in jobs]
+    with connection.session():
+        events = connection.run(
+            reported, Destination.OUTPUT, lambda done: progress(done // reported[0].count)
+        )
+        samples = np.concatenate([event for event in events if not isinstance(event, Receipt)])
+    rows, cycles = zip(*(split_report(row, width) for row in samples.reshape(len(jobs), -1)), strict=True)
+    return np.array(cycles, np.int64), np.array(rows)
 
 
 def _by_output(rows: Samples, cycles: Cycles) -> Iterator[Comparison]:

@@ -1,0 +1,39 @@
+"""Registers written as expressions, so that a pipeline reads from top to bottom."""
+
+from typing import Any
+
+from litex.gen import LiteXModule
+from migen import If, Mux, Signal
+
+
+class Clocked(LiteXModule):
+    """With an ``enable``, the registers made here move only while it is high."""
+
+    def __init__(self, enable: Any = None) -> None:
+        self._enable = enable
+
+    def wire(self, value: Any, width: int) -> Any:
+        """The low ``width`` bits of ``value``."""
+        wire = Signal(width, name="wire")
+        self.comb += wire.eq(value)
+        return wire
+
+    def register(self, value: Any, width: int | None = None) -> Any:
+        """The low ``width`` bits of ``value``, a cycle later."""
+        register = Signal(width or len(value), name="stage")
+        self.sync += register.eq(value) if self._enable is None else If(self._enable, register.eq(value))
+        return register
+
+    def delay(self, value: Any, cycles: int) -> Any:
+        for _ in range(cycles):
+            value = self.register(value)
+        return value
+
+    def lifted(self, value: Any, q: Any, width: int) -> Any:
+        """Two's complement from -q up to q, a cycle later and modulo q."""
+        return self.register(value + Mux(value[-1], q, 0), width)
+
+    def lowered(self, value: Any, q: int) -> Any:
+        """A number from 0 up to 2q, a cycle later and modulo q."""
+        less = self.wire(value - q, q.bit_length() + 1)
+        return self.register(Mux(less[-1], value, less), q.bit_length())
