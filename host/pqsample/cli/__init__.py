@@ -7,7 +7,22 @@ import typer
 
 from pqsample_gateware.spec.errors import PqsampleError
 
-from . import bitstreams, catalogue, devices, judge, measure, run, sample, serve
+from ..text import printable
+from . import (
+    analyze,
+    bitstreams,
+    capture,
+    catalogue,
+    devices,
+    export,
+    judge,
+    leakage,
+    measure,
+    run,
+    sample,
+    serve,
+    synth,
+)
 
 app = typer.Typer(
     help="Constant-time hardware samplers for post-quantum cryptography, and the bench that tests them.",
@@ -27,6 +42,11 @@ for command in (
     judge.test,
     measure.bench,
     measure.selftest,
+    analyze.analyze,
+    leakage.leakage,
+    capture.capture,
+    export.export,
+    synth.synth,
     bitstreams.build,
     bitstreams.load,
     serve.sim,
@@ -41,6 +61,5 @@ def main() -> None:
     try:
         app(prog_name="pqsample")
     except PqsampleError as error:
-        line = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in str(error))
-        print(f"error: {line}", file=sys.stderr)
+        print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.status)
