@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .exporting import export
     from .leakage import measure_timing, prove
     from .opening import connect
+    from .operations import operation
     from .statistics import judge_files, judge_samples
     from .work import model
 
@@ -37,6 +38,7 @@ __all__ = [
     "judge_samples",
     "measure_timing",
     "model",
+    "operation",
     "prove",
     "sampler",
     "save_traces",
@@ -55,6 +57,7 @@ _HOMES = {
     "judge_samples": "statistics",
     "measure_timing": "leakage",
     "model": "work",
+    "operation": "operations",
     "prove": "leakage",
     "sampler": "catalogue",
     "save_traces": "capturing",

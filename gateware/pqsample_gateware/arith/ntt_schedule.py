@@ -31,7 +31,7 @@ class Schedule(Clocked):
 
     Ports:   ``start`` (in): a strobe, which reads ``transform`` (in). The rest are outputs: ``valid``,
              ``final``, ``inverse`` and ``pointwise``; ``rows``, one for each bank; ``crossed``, if the lower
-             word is in bank 1; ``spread``, the distance within the two words; ``twiddles``, one for each lane.
+             word is in bank 1; ``spread``, the distance within the two words; ``twiddles``, one a lane.
     Latency: ``LATENCY`` cycles from the one after ``start``.
     """
 

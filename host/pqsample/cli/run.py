@@ -14,8 +14,8 @@ from typer.core import TyperCommand
 from pqsample_boards.targets import DEFAULT_BOARD
 from pqsample_gateware.spec.errors import InputError
 
+from ..text import same_file
 from . import options
-from .sample import same_file
 from .terminal import note, origin, standard_output
 
 

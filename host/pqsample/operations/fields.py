@@ -53,6 +53,8 @@ def read_fields(path: str | Path) -> Fields:
         raise InputError(
             f"{name}, line {error.lineno}, column {error.colno}: not JSON ({error.msg}); correct it there"
         ) from None
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError(f"{name} has a number too long or lists too deep; is this the right file?") from None
     if not isinstance(fields, dict):

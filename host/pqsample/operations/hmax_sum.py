@@ -36,8 +36,8 @@ class HmaxSum(Operation):
     )
     outputs = (Field("top_h_sum", "the sum"),)
     data_help = (
-        "the coefficients, up to tlast: two a beat, as 32 bits of two's complement, the first in the low bits."
-        " A zero makes up an odd number"
+        "the coefficients, up to tlast: two a beat, as 32 bits of two's complement, the first in the low"
+        " bits. A zero makes up an odd number"
     )
 
     def __init__(self, /, **given: object) -> None:

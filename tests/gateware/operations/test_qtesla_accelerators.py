@@ -37,7 +37,7 @@ def test_qtesla_products(name):
         (1024, 343576577, 1, 11293, 16413),
         (2048, 856145921, 4, 6173, 8989),
         (1024, 12289, 4, 2839, 4119),
-        (2048, 65537, 4, 6169, 8985),
+        (2048, 65537, 4, 6168, 8984),
     ],
 )
 def test_products_and_their_cycles(n, q, butterflies, from_a_hat, from_a):

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pqsample import InputError
+from pqsample import operations
 from pqsample.catalogue import NAMES
 from pqsample.cli.options import parse_count
 from support.boards import assert_refused, run, start
@@ -31,7 +32,7 @@ def test_doubtful_counts_are_refused(text):
 
 def test_list_shows_every_sampler_with_its_defaults():
     listed = {each["name"]: each["parameters"] for each in json.loads(run("list", "--json").stdout)}
-    assert (list(listed), listed["cdt"]["sigma"]) == (NAMES, "3.33")
+    assert (list(listed), listed["cdt"]["sigma"]) == ([*NAMES, *operations.NAMES], "3.33")
     assert all(f"\n{name}: " in "\n" + run("list").stdout for name in NAMES[:2])
     assert_refused(run("test", "ctd"), 2, "choose from cdt")
 
