@@ -1,21 +1,18 @@
 """Every operation, by name: what ``pqsample run`` offers."""
 
 from importlib import import_module
-from importlib.util import find_spec
 
-from pqsample_gateware.spec import operations as spec
 from pqsample_gateware.spec.errors import InputError
+from pqsample_gateware.spec.operations import NAMES
 
 from ..text import quoted
 from .base import Operation, Result
 
 __all__ = ["NAMES", "Operation", "Result", "entry", "operation", "resolve"]
 
-# `poly-mul` is the class `PolyMul` in `poly_mul.py`.
-NAMES = [name for name in spec.NAMES if find_spec(f"{__package__}.{name.replace('-', '_')}")]
-
 
 def entry(name: str) -> type[Operation]:
+    """``poly-mul`` is the class ``PolyMul`` in ``poly_mul.py``."""
     if name not in NAMES:
         raise InputError(f"there is no operation {quoted(name)}; choose from {', '.join(NAMES)}")
     module = import_module(f"{__package__}.{name.replace('-', '_')}")

@@ -69,7 +69,9 @@ def _field(fields: Fields, name: str) -> Any:
 
 
 def _whole(value: Any, label: str, lowest: int, highest: int) -> int:
-    """Some programs save 3 as 3.0."""
+    """Some programs save 3 as 3.0, or as "3"."""
+    if isinstance(value, str) and re.fullmatch(r"[+-]?[0-9]{1,30}", value.strip()):
+        value = int(value)
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise InputError(f"{label} is not a whole number; give one from {lowest} to {highest}")
     whole = int(value // 1)

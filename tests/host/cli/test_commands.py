@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pqsample import InputError
-from pqsample import operations
+from pqsample import InputError, operations
 from pqsample.catalogue import NAMES
 from pqsample.cli.options import parse_count
 from support.boards import assert_refused, run, start

@@ -106,7 +106,7 @@ def test_any_value_is_taken_or_refused(key, value):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_json_as_editors_save_it(tmp_path, encoding):
     path = tmp_path / "my input.json"
-    path.write_bytes('{\r\n\t"note": "é", "poly": [3.0, -9, 4e0],\r\n"h": 2}\r\n'.encode(encoding))
+    path.write_bytes('{\r\n\t"note": "é", "poly": [3.0, "-9", 4e0],\r\n"h": 2}\r\n'.encode(encoding))
     assert operation("hmax-sum", h=2).model(read_fields(path)) == {"top_h_sum": 13}
 
 
@@ -156,6 +156,18 @@ def test_standard_input_and_a_file(tmp_path):
     assert (same.returncode, json.loads(path.read_text())) == (2, SUM)
     bad = command("sparse-mul", "--input", path, "-o", tmp_path / "out.json")
     assert (bad.returncode, bad.stderr.count("\n"), list(tmp_path.iterdir())) == (2, 1, [path])
+
+
+def test_a_secret_key_is_for_its_owner_alone(tmp_path):
+    text = json.dumps({"seed_kem": "00" * 32})
+    words = "hqc-keygen", "-p", "version=2025-08", "--model"
+    command(*words, "-o", tmp_path / "named.json", input=text, umask=0)
+    with (tmp_path / "redirected.json").open("w") as file:
+        command(*words, input=text, capture_output=False, stdout=file)
+    command("hmax-sum", "--model", "-o", tmp_path / "public.json", input=json.dumps(SUM), umask=0o022)
+    modes = {path.stem: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    assert modes == {"named": 0o600, "redirected": 0o600, "public": 0o644}
+    assert "sk" in json.loads((tmp_path / "redirected.json").read_text())
 
 
 def test_help_lists_every_field():
