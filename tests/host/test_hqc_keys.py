@@ -9,10 +9,11 @@ from random import Random
 
 import pytest
 
-from pqsample import InputError
+from pqsample import InputError, export, prove
 from pqsample.operations import operation
 from support.hqc import SET_NAMES, VERSION_NAMES
 from support.hqc_keys import digest, keygen_cases, with_h
+from support.icarus import lint, simulate
 
 
 @pytest.mark.parametrize("version", VERSION_NAMES)
@@ -63,3 +64,20 @@ def test_a_file_with_a_secret_key_is_private(tmp_path):
     subprocess.run([*command, "-o", keys], input=seeds, text=True, check=True, umask=0)
     assert stat.S_IMODE(keys.stat().st_mode) == 0o600
     assert json.loads(keys.read_text())["sk"].endswith("ab" * 32)
+
+
+@pytest.mark.usefixtures("toolchain")
+def test_only_the_later_versions_reveal_anything():
+    for name, version in ("hqc-mul", None), *(("hqc-keygen", each) for each in VERSION_NAMES):
+        proof = prove(name, **({"version": version} if version else {}))[0]
+        rejects = version in VERSION_NAMES[1:]
+        assert proof.leaks == ()
+        assert [reveal.what for reveal in proof.reveals] == ["how many candidates are rejected"] * rejects
+
+
+def test_the_export_passes_lint_and_a_job_of_its_bench_from_an_unknown_state(tmp_path):
+    assert lint(tmp_path, export("hqc-mul").verilog) == ""
+    core = export("hqc-keygen", set=128, version="2025-08")
+    assert lint(tmp_path, core.verilog) == ""
+    status, said = simulate(tmp_path, core.verilog, core.testbench.replace("job == JOBS - 1", "job == 0"))
+    assert (status, "PASS" in said) == (0, True), said
