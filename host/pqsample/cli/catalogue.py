@@ -11,7 +11,10 @@ def list_samplers(as_json: options.Json = False) -> None:
 
     from .. import catalogue, operations
 
-    kinds = [*map(catalogue.entry, catalogue.NAMES), *map(operations.entry, operations.NAMES)]
+    kinds: list[type[catalogue.base.Sampler | operations.Operation]] = [
+        *map(catalogue.entry, catalogue.NAMES),
+        *map(operations.entry, operations.NAMES),
+    ]
     if as_json:
         show_json(
             [

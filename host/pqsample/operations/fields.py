@@ -72,9 +72,10 @@ def _whole(value: Any, label: str, lowest: int, highest: int) -> int:
     """Some programs save 3 as 3.0, or as "3"."""
     if isinstance(value, str) and re.fullmatch(r"[+-]?[0-9]{1,30}", value.strip()):
         value = int(value)
-    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or value % 1 != 0:
         raise InputError(f"{label} is not a whole number; give one from {lowest} to {highest}")
-    whole = int(value // 1)
+    whole = int(value)
     if not lowest <= whole <= highest:
         raise InputError(f"{label} is out of range; it must be from {lowest} to {highest}")
     return whole
