@@ -18,6 +18,7 @@ from . import (
     judge,
     leakage,
     measure,
+    run,
     sample,
     serve,
     synth,
@@ -51,6 +52,7 @@ for command in (
     serve.sim,
 ):
     app.command()(command)
+app.command(cls=run.RunCommand)(run.run)
 
 
 def main() -> None:
