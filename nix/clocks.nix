@@ -3,5 +3,6 @@
   default = 60;
   falcon = 50;
   hqc = 50;
+  hqc-keygen = 50;
   lattice = 50;
 }

@@ -42,7 +42,11 @@ LATTICE_IMAGE = Image(
     ),
 )
 
-IMAGES = {image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE, FALCON_IMAGE, LATTICE_IMAGE]}
+HQC_KEYGEN_IMAGE = Image("hqc-keygen", (Core("hqc-keygen"), Core("hqc-mul")))
+
+IMAGES = {
+    image.name: image for image in [DEFAULT_IMAGE, HQC_IMAGE, FALCON_IMAGE, LATTICE_IMAGE, HQC_KEYGEN_IMAGE]
+}
 
 
 def find_image(name: str) -> Image:
