@@ -30,18 +30,22 @@ def device(request, record_testsuite_property):
 
 
 @pytest.fixture
-def sampler_on_device(device, record_property):
-    """Makes a sampler, and skips the test if the device's image lacks its core."""
+def on_device(device, record_property):
+    """Returns a sampler or an operation, and skips the test if the device's image lacks its core."""
 
-    def make(name, /, **parameters):
-        sampler = pqsample.sampler(name, **parameters)
+    def check(chosen):
         try:
-            description = device.connection(sampler.core).description
+            description = device.connection(chosen.core).description
         except pqsample.DeviceError as error:
             if "has no" not in str(error):
                 raise
             pytest.skip(str(error))
         record_property("simulated", description.simulated)
-        return sampler
+        return chosen
 
-    return make
+    return check
+
+
+@pytest.fixture
+def sampler_on_device(on_device):
+    return lambda name, /, **parameters: on_device(pqsample.sampler(name, **parameters))

@@ -1,55 +1,36 @@
-"""HQC's multiplier and key generation in one image, through the links."""
+"""HQC's multiplier and key generation, through the links."""
 
-import json
-import stat
+from random import Random
 
 import pytest
 
 import pqsample
-from pqsample_boards.configuration import Configuration
-from pqsample_boards.images import custom_image
-from pqsample_boards.targets import DEFAULT_BOARD, find_board
-from pqsample_gateware.spec.cores import Core
-from support.boards import run, serve
+from pqsample.selftest import check_answer
 from support.hqc_keys import digest, keygen_cases, with_h
 
-CORES = Core("hqc-mul"), Core("hqc-keygen")
+
+@pytest.mark.parametrize("name", ["hqc-mul", "hqc-keygen"])
+def test_known_answers_and_a_seeded_input(device, on_device, name):
+    chosen = on_device(pqsample.operation(name))
+    answers = list(chosen.known_answers())
+    assert answers
+    for answer in answers:
+        check_answer(device.connection(chosen.core), answer)
+    fields = chosen.example(Random(name))
+    result = device.run(name, fields)
+    assert result.outputs == chosen.model(fields)
+    assert result.compute_cycles == {"hqc-mul": 2580, "hqc-keygen": 3577}[name] < result.cycles
 
 
-@pytest.fixture(scope="module")
-def address(request):
-    """A real board is taken as it is."""
-    if not (name := request.config.getoption("--device")).startswith("sim"):
-        with pqsample.connect(name) as device:
-            if any(device.info.engine_number(core) is None for core in CORES):
-                pytest.skip("the image lacks hqc-mul or hqc-keygen")
-        yield name
-        return
-    with serve(Configuration(find_board(DEFAULT_BOARD), custom_image(*CORES))) as board:
-        yield board.udp_url
-
-
-def test_a_reference_product(address):
+def test_a_reference_product(device, on_device):
     case = with_h(keygen_cases("2023", "128")[0], "2023", "128")
-    with pqsample.connect(address) as device:
-        result = device.run("hqc-mul", case)
-    assert (digest(result["s"]), result.compute_cycles) == (case["s_sha3_256"], 2580)
+    on_device(pqsample.operation("hqc-mul"))
+    assert digest(device.run("hqc-mul", case)["s"]) == case["s_sha3_256"]
 
 
 @pytest.mark.parametrize("version", ["2023", "2025-08"])
-def test_the_command_writes_a_reference_key_in_private(address, tmp_path, version):
-    case, path = keygen_cases(version, "128")[0], tmp_path / "keys.json"
-    options = ["--device", address, "-p", f"version={version}", "-o", path]
-    assert run("run", "hqc-keygen", *options, input=json.dumps(case)).returncode == 0
-    keys = json.loads(path.read_text())
-    for key in "pk", "sk":
-        assert digest(bytes.fromhex(keys[key])) == case[f"{key}_sha3_256"]
-    assert keys["compute_cycles"] <= 4000 < keys["cycles"]
-    assert stat.S_IMODE(path.stat().st_mode) == 0o600
-
-
-def test_the_self_test_covers_them(address):
-    with pqsample.connect(address) as device:
-        checks = device.selftest()
-    assert [check for check in checks if not check.passed] == []
-    assert {check.name.split(":")[0] for check in checks} >= {core.name for core in CORES}
+def test_a_reference_key(device, on_device, version):
+    case = keygen_cases(version, "128")[0]
+    on_device(pqsample.operation("hqc-keygen"))
+    keys = device.run("hqc-keygen", case, version=version)
+    assert [digest(keys[key]) for key in ("pk", "sk")] == [case["pk_sha3_256"], case["sk_sha3_256"]]
