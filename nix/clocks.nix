@@ -1,6 +1,6 @@
 # Every image, and the clock in MHz at which openXC7 builds it.
 {
-  default = 60;
+  default = 50;
   falcon = 50;
   hqc = 50;
   hqc-keygen = 50;
