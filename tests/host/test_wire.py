@@ -40,10 +40,10 @@ def test_the_map_of_protocol_1_is_as_shipped_bitstreams_have_it():
     assert starts(protocol.RECEIPT) == "samples@0 cycles@64 /128"
     assert starts(protocol.BIN) == "half@0 bin@1 bank@11 /19"
     assert starts(protocol.STATUS) == (
-        "token@0 sequence@32 produced@64 running@80 simulated@81 spare@82 input_room@96 stream_room@112"
-        " samples@128 cycles@192 clock@256 /320"
+        "token@0 sequence@32 produced@64 running@80 simulated@81 disturbed@82 spare@83 input_room@96"
+        " stream_room@112 samples@128 cycles@192 clock@256 /320"
     )
     assert starts(protocol.JOB) == (
         "engine@0 destination@8 mode@12 domain@16 seed_words@32 last_size@60 count@64 arguments@128"
-        " data_words@192 spare@224 /256"
+        " data_words@192 gap@224 spare@252 /256"
     )
