@@ -8,9 +8,10 @@ demo: install
 	$(BIN)/pqsample test cdt
 	$(BIN)/pqsample bench cdt
 
+# Four workers even on two cores, since many tests wait for a link or for a model that another is compiling.
 test:
 	@scripts/setup test iverilog
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -n 4 --dist loadfile
 
 lint:
 	@scripts/setup test lint
