@@ -3,15 +3,15 @@
 import argparse
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pqsample_gateware.spec.errors import InputError, PqsampleError
 
 from . import pages
 from .papers import PAPERS, find_paper
-from .running import describe, measure, select, why_stale
-from .store import Row, Store
+from .running import describe, measure, select, why_outdated, why_stale
+from .store import Record, Row, Store
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -28,6 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--force", action="store_true", help="measure rows that are not stale too")
     mode.add_argument("--rows", action="store_true", help="only list the rows")
     mode.add_argument("--stale", action="store_true", help="only list the stale rows, and why")
+    mode.add_argument("--check", action="store_true", help="only fail if the source has outdated a row")
     mode.add_argument("--render", action="store_true", help="only write the pages")
     return parser
 
@@ -36,16 +37,21 @@ def _note(text: str) -> None:
     print(time.strftime("%X"), text, file=sys.stderr, flush=True)
 
 
-def _list_stale(rows: Sequence[Row], store: Store) -> None:
-    records = store.read()
+def _list(
+    rows: Sequence[Row], store: Store, why: Callable[[Record | None, Record | None], str | None]
+) -> int:
+    """Print each row for which there is a reason, and count them."""
+    records, listed = store.read(), 0
     for row in rows:
         record = records.get(row.name)
         try:
-            reason = why_stale(row.origin() if record else None, record)
+            reason = why(row.origin() if record else None, record)
         except PqsampleError as error:
             reason = f"cannot tell: {describe(error)}"
         if reason:
             print(f"{row.name}  ({reason})", flush=True)
+            listed += 1
+    return listed
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -55,7 +61,11 @@ def _run(options: argparse.Namespace) -> int:
     if options.rows:
         print(*(row.name for row in rows), sep="\n")
     elif options.stale:
-        _list_stale(rows, store)
+        _list(rows, store, why_stale)
+    elif options.check:
+        if _list(rows, store, why_outdated):
+            print("error: these rows are not of this source; run `make bench`", file=sys.stderr)
+            return 1
     else:
         for folder in options.data.parent, options.docs:
             if not folder.is_dir():

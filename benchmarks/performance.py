@@ -13,6 +13,7 @@ _COMMANDS = """\
     pqsample bench --all       # the cycles of every core on your own device
 
     python -m benchmarks --stale                  # list what would be measured
+    python -m benchmarks --check                  # fail if the source has changed under any row
     python -m benchmarks board 'route/mlkem-*'    # only a part, or rows by name; --force measures them anyway
     python -m benchmarks --render                 # only write the pages, which needs no tools"""
 

@@ -11,6 +11,9 @@ from pqsample_gateware.spec.errors import InputError, PqsampleError
 
 from .store import Notify, Record, Row, Store, lock
 
+# The keys of an origin that name versions of programs.
+_TOOLS = "tools", "compiler"
+
 
 def select(rows: Mapping[str, Row], wanted: Sequence[str], skipped: Sequence[str] = ()) -> list[Row]:
     """A pattern is a part, or a row's name with * as a wildcard. The rows come in the patterns' order."""
@@ -34,6 +37,13 @@ def why_stale(origin: Record | None, record: Record | None) -> str | None:
         return "timed in every run"
     changed = [key for key in origin if origin[key] != (record.get("origin") or {}).get(key)]
     return f"changed: {', '.join(changed)}" if changed else None
+
+
+def why_outdated(origin: Record | None, record: Record | None) -> str | None:
+    """As `why_stale`, but by the source alone: this machine's tools and speed do not count."""
+    if record and origin is None:
+        return None
+    return why_stale({key: value for key, value in (origin or {}).items() if key not in _TOOLS}, record)
 
 
 def describe(error: Exception) -> str:

@@ -149,6 +149,26 @@ def test_a_row_is_measured_again_only_if_stale_or_forced(store):
     assert store.read() == {"route/a": {"luts": 3, "origin": {"verilog": "second"}}}
 
 
+@pytest.mark.parametrize(
+    ("origin", "complaint"),
+    [
+        ({"verilog": "first"}, None),
+        ({"verilog": "first", "tools": "newer"}, None),
+        (None, None),
+        ({"verilog": "second", "tools": "newer"}, "changed: verilog"),
+    ],
+)
+def test_the_check_fails_on_a_row_of_other_source(origin, complaint, store, monkeypatch, capsys):
+    row = Counted()
+    monkeypatch.setattr(pages, "rows", lambda paper: {row.name: row})
+    check = ["--check", "--data", str(store.path)]
+    assert main(check) == 1 and capsys.readouterr().out == "route/a  (not measured)\n"
+    measure(store, row)
+    monkeypatch.setattr(row, "origin", lambda: origin)
+    assert main(check) == bool(complaint)
+    assert capsys.readouterr().out == (f"route/a  ({complaint})\n" if complaint else "")
+
+
 def test_a_route_depends_on_its_seed(monkeypatch, toolchain):
     row = rows.Routed(rows.Design("mlkem-cbd").bare)
     record = {"origin": row.origin()}
