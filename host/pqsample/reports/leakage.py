@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from ..leakage import Comparison, Finding, Proof, Timing
 from ..leakage.welch import THRESHOLD
 from .contents import SOURCES, Contents, Panel
-from .style import BAND, BLUE, GREY, ORANGE, PALE_BLUE, RED, add_legend
+from .style import BAND, BEYOND, BLUE, GREY, ORANGE, PALE_BLUE, add_legend
 
 MOST_BARS = 32
 
@@ -100,7 +100,7 @@ def _draw_t(comparisons: Sequence[Comparison], axes: Axes) -> None:
         scores = np.array([reach if t is None else t for t in values])
         beyond = abs(scores) > THRESHOLD
         axes.plot(scores[~beyond], places[~beyond], marker, ms=3.6, c=colour, label=label)
-        axes.plot(scores[beyond], places[beyond], marker, ms=4, c=RED, clip_on=False)
+        axes.plot(scores[beyond], places[beyond], marker, ms=4, **BEYOND)
     names = [f"{each.secret.removeprefix('output: ')}, {each.classes[0].name}" for each in comparisons]
     axes.set_yticks(places, names)
     axes.set(

@@ -8,7 +8,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from ..statistics.report import Floats, Report
 from .curves import chance_limit
-from .style import BAND, BLUE, GREY, INK, ORANGE, PALE_BLUE, RED, add_legend, drawable
+from .style import BAND, BEYOND, BLUE, GREY, INK, ORANGE, PALE_BLUE, RED, add_legend, drawable
 
 MOST_VECTOR_POINTS = 1500
 STRONGEST = 20  # powers of ten, where a bar is cut off
@@ -56,7 +56,7 @@ def draw_spectrum(axes: Axes, report: Report) -> None:
     axes.plot(
         ranks[~beyond], widths[~beyond], "o", ms=2.6 if len(widths) <= 128 else 1.4, c=BLUE, label="observed"
     )
-    axes.plot(ranks[beyond], widths[beyond], "o", ms=3.6, c=RED, clip_on=False)
+    axes.plot(ranks[beyond], widths[beyond], "o", ms=3.6, **BEYOND)
     axes.set(ylim=(0, 1.1 * max(high, widths[-1])), ylabel="width ÷ the right one")
     axes.set_xlabel("principal axis, narrowest first")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -42,6 +42,9 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "svg.hashsalt": "pqsample",  # else its identifiers are random
 }
+# Markers of a failure, which show whole at the edge. With no points, the layout would place them at the
+# figure's corner, and squeeze the axes to make room.
+BEYOND: dict[str, Any] = {"c": RED, "clip_on": False, "in_layout": False}
 # With no date, the same report gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 

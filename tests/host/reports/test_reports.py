@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from pqsample import InputError
+from pqsample import InputError, leakage
 from pqsample.distributions.histogram import Histogram, Origin
+from pqsample.leakage import welch
 from pqsample.reports import write_plot, write_report
 from pqsample.reports.curves import MOST_BARS, chance_limit, in_view, quantiles
 from pqsample.reports.shape import draw_histogram
@@ -222,8 +223,25 @@ def test_values_beyond_a_floats_reach_are_not_drawn():
 @pytest.mark.filterwarnings("error")
 def test_each_kind_of_samples_has_its_figures(name, titles):
     report = judge_samples(*GOOD[name](3000, np.random.default_rng(0)))
+    assert titles <= laid_out(report).keys()
+
+
+def laid_out(report):
+    """The sheet's figures by their titles. None may be squeezed."""
     with styled():
-        assert titles <= {axes.get_title("left")[4:] for axes in draw_sheet(report, FACTS).axes}
+        sheet = draw_sheet(report, FACTS)
+        sheet.draw_without_rendering()
+    assert all(axes.get_position().width > 0.28 for axes in sheet.axes)
+    return {axes.get_title("left")[4:]: axes for axes in sheet.axes}
+
+
+@pytest.mark.parametrize("leak", [0, 50])
+def test_the_figures_of_leakage_fill_their_sheet(leak):
+    first, second = np.random.default_rng(0).integers(400, 500, (2, 100))
+    compared = welch.compare("sigma", ("low", "high"), first, second + leak, exact=False)
+    timing = leakage.Timing("00", False, 200, 8, True, (compared,), (), {})
+    assert compared.passed != bool(leak)
+    assert laid_out(leakage.Finding(timing=timing)).keys() == {"Time", "Welch's test"}
 
 
 def test_the_tallest_bars_of_a_very_wide_histogram_are_drawn():
