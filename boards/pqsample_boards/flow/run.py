@@ -1,5 +1,6 @@
 """Running an external tool with a time limit and a log."""
 
+import re
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,7 @@ def run_tool(
 ) -> str:
     """Run ``command`` in the folder of ``log``, which receives all its output, and return that output.
 
-    ``hopeless`` maps what a tool says when it will never finish to the error that then stops it.
+    ``hopeless`` maps a pattern that a tool prints when it will never finish to the error that stops it.
     """
     name = Path(command[0]).name
     deadline = time.monotonic() + seconds
@@ -41,7 +42,7 @@ def run_tool(
                 if time.monotonic() > deadline:
                     raise ToolError(f"{name} was stopped after {seconds:g} s; {log} shows how far it got")
                 for sign, message in (hopeless or {}).items():
-                    if sign.encode() in log.read_bytes():
+                    if re.search(sign.encode(), log.read_bytes()):
                         raise ToolError(f"{message}; see {log}")
         finally:
             process.kill()

@@ -1,5 +1,6 @@
 """Placing and routing with nextpnr."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +26,11 @@ _MARGIN = 8
 _FALLBACKS = (100, 108, 116)
 # It would chase a period that it cannot reach for 1,500 passes.
 _PASSES = 150
-_GIVEN_UP = {f" iter={_PASSES} wires=": "the router cannot reach this period"}
+# Where it does get there, few connections are still late after 20 passes; a hundred mean that it will not.
+_GIVEN_UP = dict.fromkeys(
+    (f" iter={_PASSES} wires=", r" iter=[2-9]\d wires=.* tmgfail=\d{3}"),
+    "the router cannot reach this period",
+)
 _STUCK = {f" iter={4 * _PASSES} wires=": "the router runs out of wires; try another --seed, or fewer cores"}
 # The first makes the search more direct than by default, which Keccak's wiring needs. The second raises the
 # price of a contested wire four times more slowly, so that the urgent signals keep theirs.
@@ -119,4 +124,4 @@ def _route(nextpnr: list[str | Path], folder: Path, aims: list[dict[str, int]]) 
 
 
 def _gave_up(log: Path) -> bool:
-    return any(sign.encode() in log.read_bytes() for sign in _GIVEN_UP)
+    return any(re.search(sign.encode(), log.read_bytes()) for sign in _GIVEN_UP)
