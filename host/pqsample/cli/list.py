@@ -38,7 +38,7 @@ def list(name: options.Name = None, as_json: options.Json = False) -> None:
         _show_facts(kinds[0]())
         return
     for image in IMAGES.values():
-        show(f"image {image.name}: {', '.join(core.name for core in image.cores)}")
+        show(f"image {image.name}: {', '.join(dict.fromkeys(core.name for core in image.cores))}")
     show(f"boards: {', '.join(board_names())}")
 
 

@@ -35,6 +35,7 @@ def test_list_shows_every_sampler_with_its_defaults():
     listed = {each["name"]: each["parameters"] for each in json.loads(run("list", "--json").stdout)}
     assert (list(listed), listed["cdt"]["sigma"]) == (names("sampler", "operation"), "3.33")
     assert all(f"\n{name}: " in "\n" + run("list").stdout for name in names("sampler")[:2])
+    assert run("list").stdout.partition("image lattice:")[2].partition("image")[0].count("mlkem-cbd") == 1
     assert_refused(run("test", "ctd"), 2, "choose from cdt")
 
 
