@@ -1,6 +1,7 @@
 """``pqsample sim``."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from typer import Option
 from pqsample_boards.targets import DEFAULT_BOARD, find_board
 from pqsample_gateware.spec.errors import DeviceError, InputError
 
+from ..files.text import quoted
 from .common import cores, options
 from .common.terminal import note, steps
 
@@ -23,12 +25,6 @@ def sim(
             help=f"[default: {DEFAULT_BOARD}, or the one whose pins --bitstream uses]",
         ),
     ] = None,
-    port: Annotated[
-        int,
-        Option(
-            "--port", min=0, max=65535, metavar="N", help="The UDP port on 127.0.0.1; 0 takes a free one."
-        ),
-    ] = 0,
     baud: options.Baud = None,
     netlist: Annotated[bool, Option("--netlist", help="Run Yosys's netlist in place of the RTL.")] = False,
     bitstream: Annotated[
@@ -41,7 +37,8 @@ def sim(
 ) -> None:
     """Serve a simulated board for other programs, until Ctrl-C.
 
-    Prints each of its links on a line, in the form that --device takes.
+    Prints each of its links on a line, in the form that --device takes. Given a number, --port fixes the UDP
+    port on 127.0.0.1.
     """
     from pqsample_boards.configuration import Configuration
     from pqsample_boards.csr_map import csr_map
@@ -52,6 +49,7 @@ def sim(
 
     from ..files.output import whole_file
 
+    port, mix = _without_udp_port(mix)
     if bitstream and (mix.image or mix.cores or mix.verilog or netlist or toolchain):
         raise InputError(
             "--bitstream is a whole design; drop --image, --core, --verilog, --netlist and --toolchain"
@@ -85,3 +83,14 @@ def sim(
         note(f"Serving the simulated {what}; Ctrl-C stops it")
         served.process.wait()
         raise served.failure() or DeviceError("the simulated board has stopped by itself; start it again")
+
+
+def _without_udp_port(mix: cores.Mix) -> tuple[int, cores.Mix]:
+    """A ``--port`` with no ``=`` is the UDP port. With none, or with 0, a free one is taken."""
+    joins = [text for text in mix.ports or [] if "=" in text]
+    *_, text = "0", *(text for text in mix.ports or [] if "=" not in text)
+    if not (text.isdecimal() and len(text) <= 5 and int(text) <= 65535):
+        raise InputError(
+            f"--port takes a UDP port up to 65535, or two names as in aclk=clk; got {quoted(text)}"
+        )
+    return int(text), replace(mix, ports=joins or None)

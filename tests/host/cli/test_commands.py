@@ -4,15 +4,20 @@ import signal
 import socket
 import subprocess
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from typer.main import get_command
 
 from pqsample import InputError
 from pqsample.catalogue import names
+from pqsample.cli import app
 from pqsample.cli.common.options import parse_count
 from support.boards import assert_refused, run, start
+
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture
@@ -99,6 +104,21 @@ def test_sim_names_a_busy_port():
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as taken:
         taken.bind(("127.0.0.1", 0))
         assert_refused(run("sim", "--core", "cdt", "--port", taken.getsockname()[1]), 3, "in use")
+
+
+def test_sim_takes_a_udp_port_and_the_ports_of_a_core():
+    own = "--verilog", "examples/binomial.v", "--top", "binomial"
+    assert_refused(
+        run("sim", *own, "--port", 0, "--port", "aclk=no_such_clock", cwd=ROOT), 2, "no_such_clock"
+    )
+    for text in "65536", "-1", "aclk":
+        assert_refused(run("sim", "--port", text), 2, "a UDP port up to 65535")
+
+
+def test_no_command_has_an_option_twice():
+    for name, command in get_command(app).commands.items():
+        flags = [flag for each in command.params for flag in each.opts]
+        assert len(flags) == len(set(flags)), name
 
 
 def test_the_simulated_board_compiles_what_is_asked_for_and_writes_a_waveform(tmp_path):
