@@ -192,10 +192,10 @@ def test_a_run_past_the_limit_is_dropped_whether_or_not_it_was_stopped_in_time(
 
 
 @pytest.mark.parametrize(("number", "late", "dropped"), [(3, 104, False), (20, 99, False), (20, 131, True)])
-def test_an_aim_is_dropped_early_if_many_connections_stay_late(tmp_path, number, late, dropped):
+def test_any_aim_but_the_last_is_dropped_early_if_many_connections_stay_late(tmp_path, number, late, dropped):
     router = ["sh", "-c", f"echo ' iter={number} wires=200 overused=9 overuse=9 tmgfail={late} archfail=NA'"]
-    place_route._route(router, tmp_path, [{"clock": 9000}])
-    assert (tmp_path / "nextpnr-missed-1.log").exists() == dropped
+    place_route._route(router, tmp_path, [{"clock": 9000}, {"clock": 9500}])
+    assert [log.name for log in tmp_path.glob("*missed*")] == ["nextpnr-missed-1.log"] * dropped
 
 
 def test_a_design_that_never_routes_is_refused(tmp_path):

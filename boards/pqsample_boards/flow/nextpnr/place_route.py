@@ -1,6 +1,7 @@
 """Placing and routing with nextpnr."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,11 +27,9 @@ _MARGIN = 8
 _FALLBACKS = (100, 108, 116)
 # It would chase a period that it cannot reach for 1,500 passes.
 _PASSES = 150
-# Where it does get there, few connections are still late after 20 passes; a hundred mean that it will not.
-_GIVEN_UP = dict.fromkeys(
-    (f" iter={_PASSES} wires=", r" iter=[2-9]\d wires=.* tmgfail=\d{3}"),
-    "the router cannot reach this period",
-)
+_GIVEN_UP = {f" iter={_PASSES} wires=": "the router cannot reach this period"}
+# With a hundred connections late after 20 passes it will hardly get there, so a lower aim is tried at once.
+_FAR_OFF = {r" iter=[2-9]\d wires=.* tmgfail=\d{3}": "the router is far from this period"}
 _STUCK = {f" iter={4 * _PASSES} wires=": "the router runs out of wires; try another --seed, or fewer cores"}
 # The first makes the search more direct than by default, which Keccak's wiring needs. The second raises the
 # price of a contested wire four times more slowly, so that the urgent signals keep theirs.
@@ -110,18 +109,19 @@ def _route(nextpnr: list[str | Path], folder: Path, aims: list[dict[str, int]]) 
     for number, periods in enumerate(aims, 1):
         clocks = (f"create_clock -period {ps / 1000} [get_nets {{{net}}}]\n" for net, ps in periods.items())
         (folder / "aim.sdc").write_text("".join(clocks))
+        signs = _GIVEN_UP | (_FAR_OFF if number < len(aims) else {})
         try:
-            run_tool([*command, "--tmg-ripup"], log, seconds=_SECONDS, hopeless=_GIVEN_UP)
+            run_tool([*command, "--tmg-ripup"], log, seconds=_SECONDS, hopeless=signs)
         except ToolError:
-            if not _gave_up(log):
+            if not _shows(log, signs):
                 raise
         # Also if it finished before it could be stopped, or the machine's load would decide.
-        if not _gave_up(log):
+        if not _shows(log, signs):
             return log.read_text(errors="replace")
         log.replace(folder / f"nextpnr-missed-{number}.log")
     (folder / "aim.sdc").touch()
     return run_tool(command, log, seconds=_SECONDS, hopeless=_STUCK)
 
 
-def _gave_up(log: Path) -> bool:
-    return any(re.search(sign.encode(), log.read_bytes()) for sign in _GIVEN_UP)
+def _shows(log: Path, signs: Iterable[str]) -> bool:
+    return any(re.search(sign.encode(), log.read_bytes()) for sign in signs)
