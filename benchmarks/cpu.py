@@ -28,9 +28,9 @@ _COMMITS = {
     "PQClean/PQClean": "3730b32aa50ba9e712592c1476bdd048f5f6ed7e",
 }
 _MLKEM, _FALCON = (f"[`{at[:12]}`](https://github.com/{name}/tree/{at})" for name, at in _COMMITS.items())
-_QUOTED_FROM = f"""The last three rows were timed by hand in the same way, on an AMD EPYC (Zen 2) with GCC
-    12.2 at `-O3`. They are the AVX2 code of mlkem-native at {_MLKEM}, and of Falcon's reference as PQClean
-    has it at {_FALCON}."""
+_QUOTED_FROM = f"""The last three rows were timed in the same way, but outside this benchmark, on an AMD EPYC
+    (Zen 2) with GCC 12.2 at `-O3`. They are the AVX2 code of mlkem-native at {_MLKEM}, and of Falcon's
+    reference as PQClean has it at {_FALCON}."""
 
 
 def _row(work: str, theirs: float | None, label: str, ours: float | None) -> list[str]:
@@ -69,8 +69,8 @@ def blocks(figures: Figures) -> list[str]:
             against the reference model and then timed{machine}, by the best of five tries of process CPU
             time. The tests run each form that the CPU can.""",
             _QUOTED_FROM,
-            """A newer CPU is faster. One Zen 5 core has been measured at 1,392 million
-            for the CDT with AVX-512 and AES, 217 to 350 with SHAKE, 495 for the matrix and 1,981 for the
-            noise. Of ours, only the firehose images are ahead of those.""",
+            """A newer CPU is faster. In a separate measurement, which this benchmark does not repeat, one
+            Zen 5 core gave 1,392 million for the CDT with AVX-512 and AES, 217 to 350 with SHAKE, 495 for the
+            matrix and 1,981 for the noise. Of ours, only the firehose images are ahead of those.""",
         ),
     ]

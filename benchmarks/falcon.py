@@ -24,7 +24,8 @@ PAIRS = Match(
 def blocks(figures: Figures) -> list[str]:
     return [
         prose("""A signer asks for two samples, and needs both before it knows the next two centres. Cycles
-            are for such a pair, and our area is without the generator. The first of the others comes from
-            Vivado, is for a far faster family, and does not give the reference's samples for a seed."""),
+            are for such a pair, and our area is without the generator. The figures of
+            ches-2026-falcon-samplerz come from Vivado. It is for a far faster family, and does not
+            give the reference's samples for a seed."""),
         match_table(figures, [PAIRS]),
     ]

@@ -1,6 +1,7 @@
 """The README's table of speeds."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from . import cores, cpu, falcon, qtesla, targets
@@ -48,7 +49,7 @@ def _headlines(figures: Figures) -> list[Headline]:
     matrix, _, signing = cpu.QUOTED
     keys = next(match for match in schoeffel.MATCHES if match.design.core == "hqc-keygen")
     largest = figures[OnBoard(Design("mldsa", set=87, keccaks=4))]
-    samplerz = "ches-2026-falcon-samplerz: UltraScale+, other samples"
+    samplerz = "ches-2026-falcon-samplerz: UltraScale+, not the reference's samples"
     return [
         Headline(
             "Gaussian samples on one [Arty](docs/cores/cdt.md#the-firehoses), million/s",
@@ -64,7 +65,12 @@ def _headlines(figures: Figures) -> list[Headline]:
             aes,
             is_rate=True,
         ),
-        _area_time("A Gaussian sample from `cdt-binary`", small, figures, "Khalid et al.: Virtex-6"),
+        _area_time(
+            "A Gaussian sample from `cdt-binary`",
+            replace(small, theirs=khalid.SPARTAN),
+            figures,
+            "Khalid et al.: Spartan-6",
+        ),
         Headline(
             "Falcon's SamplerZ in dependent pairs, million samples/s",
             ratio(falcon.PAIRS.ours(figures).per_second, 1 / falcon.PAIRS.samples),

@@ -44,7 +44,7 @@ def rates(figures: Figures) -> Figure:
     dots.append(("firehose-max image", ratio(targets.firehose(figures)[0], 1e6), BLUE))
     for source, generator in ("aes", "AES-128-CTR"), ("shake256", "SHAKE256"):
         dots.append((f"CPU, CDT with {generator}", ratio(figures[Software()].get(source), 1e6), ORANGE))
-    unit = "million samples a second; a core's is its simulated cycles at its estimated clock"
+    unit = "million samples a second; a core's is its simulated cycles at its calculated clock"
     return _dots("Throughput, generator included", dots, unit)[0]
 
 

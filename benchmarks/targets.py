@@ -34,11 +34,10 @@ PARTS = (
 # Why a target is missed, shown only while it is. A key is a target's `key`, or a sampler's name and then
 # " clock" or " area".
 REASONS = {
-    "firehose": "76 lanes at 133 MHz would reach it. They fit, but they take 97%"
+    "firehose": "it needs 76 lanes at 133 MHz. They fit, but they take 97%"
     " of the slices, and the router runs out of wires.",
-    "keccak LUTs": "how many small LUTs come to share a site depends on the placement. This row is for"
-    " `-p count=0`; `pqsample synth keccak`, which also has a counter, gave 3,702 at 168 MHz.",
-    "host": "the cause is not known. On a busy machine these rates vary twofold from run to run.",
+    "keccak LUTs": "how many small LUTs come to share a site depends on the placement.",
+    "host": "Python spends its time on each frame and each job, with no one slow step.",
     "host short": "each seed is a job, which Python must frame, check and unpack by itself.",
 }
 
@@ -181,5 +180,11 @@ def blocks(figures: Figures) -> list[str]:
             counts neither. It is over 1 wherever Keccak, several times the sampler's size, is charged to us
             alone."""),
         table(headings, samplers, words=(0, 2, 4)),
-        bullets(*(f"{t.title}: {REASONS[t.key]}" for t in targets if t.missed and t.key in REASONS)),
+        bullets(
+            *(
+                f"{t.title}. Missed, because {REASONS[t.key]}"
+                for t in targets
+                if t.missed and t.key in REASONS
+            )
+        ),
     ]

@@ -65,8 +65,8 @@ def blocks(figures: Figures) -> list[str]:
         prose("""The links are timed in the simulated board's own cycles, with a turn-round added to every
             exchange, for `cdt`'s samples packed to their width."""),
         table(["Link", "Turn-round, ms", "MB/s", "Of the line rate", "Million samples/s"], links),
-        prose("""The host decodes recorded frames, checks them and writes `.npy`, on the CPU above, timed by
-            its process's CPU time. Beside it is what Etherbone delivers of the same work; short rows are
-            slower on both, since each seed is a job."""),
+        prose("""The host decodes recorded frames, checks them and writes `.npy`, on the CPU that timed the
+            CDT, by its process's CPU time. Beside it is what Etherbone delivers of the same work; short rows
+            are slower on both, since each seed is a job."""),
         table(["Host", "Million samples/s", "MB/s", "Etherbone, MB/s"], host or [[NOT_MEASURED, "", "", ""]]),
     ]

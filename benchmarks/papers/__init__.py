@@ -31,7 +31,7 @@ def find_paper(text: str) -> str:
 def paper_page(name: str, figures: Figures) -> str:
     paper = PAPERS[name]
     opening = f"""The results of {paper.CITATION}, done again with our cores by `make bench PAPER={name}`.
-        Our cycles are simulated and our clocks estimated, by [this method](../performance.md#method)."""
+        Our cycles are simulated and our clocks calculated, by [this method](../performance.md#method)."""
     return page(
         f"{paper.AUTHORS}: their tables with our cores",
         prose(opening),

@@ -24,7 +24,7 @@ _PIPELINED = Score("Pöppelmann and Güneysu", 1, 863, 6, 231, 0, None, 61, "Vir
 _WIDE_IN_LUTS = Score("Table in LUTs", 8, 577, 64, 179, 0, None, 130, "Spartan-6")
 _WIDE_IN_RAM = Score("Table in block RAM", 8, 130, 48, 44, 1, None, 126, "Spartan-6")
 # Table I, which gives no cycles; the text gives the search five.
-_SPARTAN = (
+SPARTAN = (
     Score("Table in LUTs", 5, 66, 26, 21, 0, None, 394, "Spartan-6"),
     Score("Table in block RAM", 5, 53, 17, 16, 1, None, 136, "Spartan-6"),
 )
@@ -53,7 +53,7 @@ def blocks(figures: Figures) -> list[str]:
         ]
     return [
         "## Table I: resources",
-        match_table(figures, [_match("`cdt-binary`, fixed table", FIXED, *_SPARTAN), _BLISS]),
+        match_table(figures, [_match("`cdt-binary`, fixed table", FIXED, *SPARTAN), _BLISS]),
         "## Table II: constant-time samplers compared",
         match_table(figures, MATCHES),
         table(["Design", "Million samples a second", "The same, a slice"], rates),
