@@ -52,10 +52,6 @@ class Entry:
     def name(self) -> str:
         return f"{self.board}-{self.image}"
 
-    @property
-    def meets_clock(self) -> bool:
-        return (self.fmax_hz or 0) >= self.clock_hz and (self.hold_slack_ns or 0) >= 0
-
 
 def _migrated(fields: dict[str, Any]) -> dict[str, Any]:
     """An entry with no ``nextpnr_fmax_hz`` has nextpnr's estimates in place of the slow corner's figures."""

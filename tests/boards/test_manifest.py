@@ -28,11 +28,11 @@ def test_the_images_are_shipped_for_the_arty_and_the_default_for_four_boards():
 
 
 @pytest.mark.parametrize("entry", SHIPPED, ids=lambda entry: entry.name)
-def test_a_shipped_file_has_its_hash_and_part_and_meets_its_clock(entry):
+def test_a_shipped_file_has_its_hash_and_part_and_passed_every_check(entry):
     assert read_header(Manifest().read(entry)).is_for(find_board(entry.board).part)
     assert (entry.toolchain, entry.clock_hz) == ("mainline", IMAGES[entry.image].clock_hz)
-    # Only a file that is waiting to be built again can miss it, and `build --check` names those.
-    assert entry.meets_clock or (entry.image not in ("default", "qtesla") and not entry.selftest_checks)
+    assert entry.fmax_hz >= entry.clock_hz and entry.hold_slack_ns >= 0
+    assert entry.equivalent and entry.selftest_checks
     assert entry.image != "default" or entry.resources["dsps"] == 0
 
 

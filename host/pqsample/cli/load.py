@@ -11,7 +11,7 @@ from pqsample_boards.targets import DEFAULT_BOARD, find_board
 from pqsample_gateware.spec.errors import InputError
 
 from .common import options
-from .common.terminal import note, steps
+from .common.terminal import steps
 from .selftest import run_selftest
 
 
@@ -51,11 +51,6 @@ def load(
     else:
         entry = manifest.require(target.name, find_image(image or DEFAULT_IMAGE.name).name)
         bit = manifest.read(entry)
-    if entry and not entry.meets_clock:
-        note(
-            f"{entry.name} does not meet its {entry.clock_hz / 1e6:g} MHz at the slow corner, so it may fail"
-            " on your board; `pqsample build` makes one that is signed off"
-        )
     with steps() as step:
         step(f"Loading {file or (entry and entry.name)}")
         opened = load_bitstream(
