@@ -33,8 +33,9 @@ def run(*arguments, env=None, **options):
 
 def start(*arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    # A shell's background job ignores Ctrl-C, and its children would inherit that.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A shell's background job ignores Ctrl-C, as nohup does SIGHUP, and children would inherit that.
+    for ending in signal.SIGINT, signal.SIGHUP:
+        signal.signal(ending, signal.default_int_handler)
     return subprocess.Popen([*COMMAND, *map(str, arguments)], text=True, env=environment(), **pipes)
 
 
