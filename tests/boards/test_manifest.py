@@ -97,3 +97,13 @@ def test_verify_keeps_the_tools_files_only_if_the_bits_differ(reason, tmp_path, 
     kept = list(tmp_path.glob("*/design.bit"))
     assert result.exit_code == len(kept) == bool(reason)
     assert (str(kept[0].parent) if kept else "identical") in result.stdout
+
+
+@pytest.mark.parametrize(("reason", "state"), [(None, "up to date"), ("the gateware has changed", "stale")])
+def test_the_check_fails_on_a_stale_file_in_words_and_in_json(reason, state, monkeypatch):
+    monkeypatch.setattr(build, "staleness", lambda *_: reason)
+    check, file = ["build", "--check", "--board", "basys3"], "basys3-default.bit.xz"
+    words, fields = (CliRunner().invoke(app, check + more) for more in ([], ["--json"]))
+    assert words.exit_code == fields.exit_code == bool(reason)
+    assert words.stdout == ": ".join(filter(None, [file, state, reason])) + "\n"
+    assert json.loads(fields.stdout)["files"] == [{"file": file, "state": state, "reason": reason}]

@@ -84,7 +84,7 @@ def build(
     if ship and configuration.board.file:
         raise InputError("only our own boards' files are shipped; drop --ship")
     if check or verify:
-        sys.exit(_compare(board, mix.image, toolchain, work, rebuild=verify))
+        sys.exit(_compare(board, mix.image, toolchain, work, rebuild=verify, as_json=as_json))
 
     from pqsample_boards.build import build as build_image
 
@@ -157,7 +157,13 @@ class _OtherBits(ToolError):
 
 
 def _compare(
-    board: str | None, image: str | None, toolchain: str | None, work: Path | None, *, rebuild: bool
+    board: str | None,
+    image: str | None,
+    toolchain: str | None,
+    work: Path | None,
+    *,
+    rebuild: bool,
+    as_json: bool,
 ) -> int:
     from pqsample_boards.build import staleness, verify
     from pqsample_boards.flow.tools import find_toolchain
@@ -167,7 +173,8 @@ def _compare(
     entries = [e for e in manifest.entries() if board in (None, e.board) and image in (None, e.image)]
     if not entries:
         raise InputError("no shipped file has that board and image; drop --board or --image")
-    status = 0
+    good, bad = ("identical", "differs") if rebuild else ("up to date", "stale")
+    files = []
     for entry in entries:
         if rebuild:
             with suppress(_OtherBits), work_folder(work) as folder, steps() as step:
@@ -175,9 +182,11 @@ def _compare(
                 if reason and (folder / "design.bit").exists():
                     reason += f"; the tools' files are in {folder}"
                     raise _OtherBits
-            show(f"{entry.file}: " + (f"differs: {reason}" if reason else "identical"))
         else:
             reason = staleness(manifest, entry)
-            show(f"{entry.file}: " + (f"stale: {reason}" if reason else "up to date"))
-        status = 1 if reason else status
-    return status
+        files.append({"file": entry.file, "state": bad if reason else good, "reason": reason})
+        if not as_json:
+            show(f"{entry.file}: " + (f"{bad}: {reason}" if reason else good))
+    if as_json:
+        show_result({"files": files})
+    return int(any(file["reason"] for file in files))
