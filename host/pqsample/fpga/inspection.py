@@ -36,11 +36,11 @@ def inspect(
     ports = circuit.netlist.ports
     chosen, known = constraints_for(circuit.database.part, ports.keys(), chosen)
     pins, hertz = {pin.site: pin for pin in known.pins}, dict(known.clocks)
+    inputs = sorted(site for site, port in ports.items() if port.direction != "output")
     for site, frequency in (clocks or {}).items():
-        if site not in ports or ports[site].direction == "output":
-            raise InputError(
-                f"{quoted(site)} is not an input pin of this bitstream; name a package pin, such as E3"
-            )
+        if site not in inputs:
+            choice = ", ".join(inputs) or "none"
+            raise InputError(f"{quoted(site)} is not an input pin of this bitstream; its inputs are {choice}")
         if frequency <= 0:
             raise InputError(f"the clock at {site} must be faster than 0 Hz")
         hertz[pins.setdefault(site, Pin(site, site, "")).port] = frequency

@@ -459,5 +459,6 @@ def test_inspect_and_sim_refuse_what_they_cannot_use(build, tmp_path):
     assert_refused(run("inspect", cut), 2, "cut short")
     assert_refused(run("inspect", path, "--board", "basys3"), 2, "is for the xc7a35tcsg324")
     assert_refused(run("inspect", path, "--clock", "100"), 2, "E3=100")
+    assert_refused(run("inspect", path, "--clock", "W5=100"), 2, "E3, ")
     assert_refused(run("sim", "--bitstream", path, "--image", "hqc"), 2, "drop --image")
     assert_refused(run("sim", "--bitstream", path), 2, "not those of pqsample's SoC")
