@@ -18,7 +18,7 @@ from .store import Notify, Record, Row
 SEED = b"pqsample"
 
 # The placer's seed for a routed row, by its name, where that is not 1.
-PLACER_SEEDS: dict[str, int] = {}
+PLACER_SEEDS = {"route/mldsa-mask": 2}
 
 
 class Design:
