@@ -37,8 +37,6 @@ REASONS = {
     "firehose": "it needs 76 lanes at 133 MHz. They fit, but they take 97%"
     " of the slices, and the router runs out of wires.",
     "keccak LUTs": "how many small LUTs come to share a site depends on the placement.",
-    "host": "Python spends its time on each frame and each job, with no one slow step.",
-    "host short": "each seed is a job, which Python must frame, check and unpack by itself.",
 }
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {
