@@ -71,6 +71,7 @@ def blocks(figures: Figures) -> list[str]:
             _QUOTED_FROM,
             """A newer CPU is faster. In a separate measurement, which this benchmark does not repeat, one
             Zen 5 core gave 1,392 million for the CDT with AVX-512 and AES, 217 to 350 with SHAKE, 495 for the
-            matrix and 1,981 for the noise. Of ours, only the firehose images are ahead of those.""",
+            matrix and 1,981 for the noise. Of ours, only the firehose images and the matrix are ahead of
+            those.""",
         ),
     ]

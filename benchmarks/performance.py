@@ -3,7 +3,7 @@
 from . import cores, cpu, falcon, masked, peers, qtesla, targets, transport
 from .markdown import bullets, page, prose
 from .papers import PAPERS
-from .rows import Routed
+from .rows import PLACER_SEEDS, Routed
 from .scores import match_table
 from .store import Figures
 
@@ -40,16 +40,19 @@ def _method(figures: Figures) -> list[str]:
         if record
     }
     tools = f" The figures are for {'; or '.join(sorted(used))}." if used else ""
+    other_seeds = "".join(
+        f", but `{name.removeprefix('route/')}`'s is from seed {seed}, since {why}"
+        for name, (seed, why) in PLACER_SEEDS.items()
+    )
     return [
         bullets(
             f"""**Area and clock** are those of `pqsample synth`: the core's [export](export.md), routed alone
             between registers on the Arty A7-100T's FPGA. So they include its AXI4-Stream ports, and the logic
             that wipes it after a job, which the published designs do not describe. LUTs are occupied
             six-input sites, FFs flip-flops, and BRAMs blocks of 36 kbit.{tools}""",
-            """**The clock is the slow corner's**, by our [sign-off](signoff.md) of the routed bits, and
-            not the vendor's. A blank clock or rate belongs to a row that has not been signed off yet. Each is
-            from one seed of the placer; another seed moves it. A core in a full design will be slower.
-            The placer spreads a lone core out, which
+            f"""**The clock is the slow corner's**, by our [sign-off](signoff.md) of the routed bits, and
+            not the vendor's. Each is from the placer's seed 1{other_seeds}. Another seed moves it.
+            A core in a full design will be slower. The placer spreads a lone core out, which
             raises its count of slices; ours with Keccak are [spread further](own-core.md#area-and-clock), to
             make room for its wires. The papers' figures come from the vendor's tools, whose areas and
             clocks differ from the [open flow's](flow.md) for the same design.""",

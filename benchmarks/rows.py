@@ -17,8 +17,8 @@ from .store import Notify, Record, Row
 
 SEED = b"pqsample"
 
-# The placer's seed for a routed row, by its name, where that is not 1.
-PLACER_SEEDS = {"route/mldsa-mask": 2}
+# The placer's seed for a routed row, by its name, where that is not 1, and the reason that the page gives.
+PLACER_SEEDS = {"route/mldsa-mask": (2, "seed 1 routes badly and gives 99.7 MHz")}
 
 
 class Design:
@@ -59,7 +59,7 @@ class Routed(Row):
 
     @property
     def seed(self) -> int:
-        return PLACER_SEEDS.get(self.name, 1)
+        return PLACER_SEEDS[self.name][0] if self.name in PLACER_SEEDS else 1
 
     def origin(self) -> Record:
         return {"verilog": self.design.digest(), "tools": find_toolchain().versions(), "seed": self.seed}

@@ -173,7 +173,7 @@ def test_a_route_depends_on_its_seed(monkeypatch, toolchain):
     row = rows.Routed(rows.Design("mlkem-cbd").bare)
     record = {"origin": row.origin()}
     assert running.why_stale(row.origin(), record) is None
-    monkeypatch.setitem(rows.PLACER_SEEDS, row.name, 77)
+    monkeypatch.setitem(rows.PLACER_SEEDS, row.name, (77, "a test"))
     assert running.why_stale(row.origin(), record) == "changed: seed"
 
 
