@@ -46,6 +46,8 @@ class LogicSearch(LiteXModule):
         # The rows are numbered as a binary heap, so the next node is this one with the outcome shifted in,
         # and the comparator's output goes straight into a register.
         node = Signal(steps, reset=1)
+        # The node's leading one tells the step too, but it shares its flip-flops with the secret outcomes.
+        step = Signal(steps, reset=1)
         padded = [*rows, *[1 << precision - 1] * ((1 << steps) - len(rows))]
         heap = [row for depth in range(steps) for row in padded[1 << steps - 1 - depth :: 1 << steps - depth]]
         row = Signal(precision, attr={"keep"})
@@ -55,13 +57,14 @@ class LogicSearch(LiteXModule):
         self.comb += [
             row.eq(Table(node, [0, *heap], precision)),
             found.eq(Cat(_reaches(sink.data, row), node)),
-            sink.ready.eq(node[-1] & (~source.valid | source.ready)),
+            sink.ready.eq(step[-1] & (~source.valid | source.ready)),
             source.data.eq(with_sign(negative, magnitude)),
         ]
         self.sync += [
             If(source.ready, source.valid.eq(0)),
-            If(sink.valid & ~node[-1], node.eq(found)),
-            If(moves(sink), source.valid.eq(1), magnitude.eq(found), negative.eq(sink.data[-1]), node.eq(1)),
+            If(sink.valid & ~step[-1], node.eq(found), step.eq(step << 1)),
+            If(moves(sink), node.eq(1), step.eq(1)),
+            If(moves(sink), source.valid.eq(1), magnitude.eq(found), negative.eq(sink.data[-1])),
         ]
 
 

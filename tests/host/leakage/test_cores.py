@@ -128,12 +128,18 @@ def test_falcon_reveals_acceptance_and_ties_and_its_base_sampler_nothing():
 
 
 @pytest.mark.parametrize(
-    "parameters",
-    [{"sigma": 20, "precision": 32}, {"lanes": 2}],
+    ("name", "parameters"),
+    [
+        ("cdt", {"prng": "trivium", "sigma": 20, "precision": 32}),
+        ("cdt", {"prng": "trivium", "lanes": 2}),
+        ("cdt-binary", {"prng": "trivium", "sigma": 3.33, "precision": 64}),  # a table in gates
+        ("cdt-binary", {"prng": "trivium", "sigma": 8.5, "precision": 64}),  # and in a ROM
+        ("hqc-pipelined", {"reduction": "dsp"}),
+    ],
     ids=str,
 )
-def test_other_shapes_of_cdt(parameters):
-    assert all(proof.holds for proof in prove("cdt", prng="trivium", **parameters))
+def test_other_circuits_of_a_core(name, parameters):
+    assert all(proof.holds for proof in prove(name, **parameters))
 
 
 @pytest.mark.parametrize(

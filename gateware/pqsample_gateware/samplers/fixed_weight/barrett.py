@@ -38,7 +38,9 @@ class Barrett(FirstChoice):
         self.comb += [
             table.read.adr.eq(Cat(self.next_slot, self.set)),
             table.read.re.eq(self.fetch),
-            Cat(self.span, reciprocal).eq(table.read.dat_r),
+            # Apart, because LiteX prints a combinational Cat once for each signal in it.
+            self.span.eq(table.read.dat_r[:POSITION_BITS]),
+            reciprocal.eq(table.read.dat_r[POSITION_BITS:]),
         ]
 
         self.coarse = coarse = self._multiplier(self.word[COARSE_START:], reciprocal[FINE_BITS:])
