@@ -66,10 +66,15 @@ write_json yosys.json
 """
 
 # ABC allows every path as long as the longest one needs, so the logic on slow clocks is mapped apart.
+# submod goes through the wires by their addresses in memory, which differ from run to run. They are named
+# before it, so that it numbers no port, and sorted after it.
 _APART = """\
+rename -enumerate -pattern apart$% w:*
 select -set slow {clocks} %% %co2:+IBUF[I,O] %co2:+FDRE,FDSE[C,Q] %co*:-FDRE,FDSE,RAMB18E1,OBUF \
 t:FDRE t:FDSE t:IBUF %u %u %d
-submod -name slow @slow"""
+submod -name slow @slow
+sort
+rename -hide w:apart$*"""
 
 
 @dataclass(frozen=True)
