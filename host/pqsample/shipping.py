@@ -9,14 +9,20 @@ from pqsample_boards.sim.decoded import decoded_model
 from pqsample_boards.targets import find_board
 from pqsample_gateware.spec.errors import ToolError
 
-from .api import connect
+from .api import Device
+from .device.connection import Connection
+from .device.links.address import open_link
+from .device.simulator import TIMEOUT
 
 
 def ship(manifest: Manifest, entry: Entry, bit: bytes, on_step: Callable[[str], None]) -> Entry:
     """Returns the entry as it was recorded."""
     model, configuration = decoded_model(bit, find_board(entry.board), 0, False, on_step)
     on_step("Running the self-test on the decoded bits")
-    with SimulatedBoard(model, configuration) as board, connect(board.udp_url or board.serial_port) as device:
+    with (
+        SimulatedBoard(model, configuration) as board,
+        Device(Connection(open_link(board.udp_url or board.serial_port), TIMEOUT)) as device,
+    ):
         checks = device.selftest()
     if failed := [check for check in checks if not check.passed]:
         raise ToolError(

@@ -1,10 +1,13 @@
 """A simulated board of the RTL stands in for the decoded bits, which .ci/bits and test_released.py run."""
 
+import signal
 from dataclasses import replace
+from threading import Timer
 
 import pytest
 
 from pqsample import selftest, shipping
+from pqsample.device import channel
 from pqsample_boards.manifest import Manifest, sha256
 from pqsample_boards.sim.model import rtl_model
 from pqsample_gateware.spec.errors import ToolError
@@ -32,3 +35,15 @@ def test_a_file_that_fails_a_check_is_not_shipped(manifest, monkeypatch):
     with pytest.raises(ToolError, match="not shipped: it fails a new core"):
         shipping.ship(manifest, ENTRY, b"bits", print)
     assert manifest.entries() == []
+
+
+def test_a_simulation_may_be_silent_for_longer_than_a_board(manifest, monkeypatch):
+    class Starved(shipping.SimulatedBoard):
+        def __enter__(self):
+            self.process.send_signal(signal.SIGSTOP)
+            Timer(channel.TIMEOUT + 3, self.process.send_signal, [signal.SIGCONT]).start()
+            return self
+
+    monkeypatch.setattr(shipping, "SimulatedBoard", Starved)
+    monkeypatch.setattr(channel, "SILENT_TRIES", 1)
+    assert shipping.ship(manifest, ENTRY, b"bits", print).selftest_checks
