@@ -10,9 +10,9 @@ from pqsample_boards.targets import find_board
 from pqsample_gateware.spec.errors import ToolError
 
 from .api import Device
+from .device.channel import SIMULATED_TIMEOUT
 from .device.connection import Connection
 from .device.links.address import open_link
-from .device.simulator import TIMEOUT
 
 
 def ship(manifest: Manifest, entry: Entry, bit: bytes, on_step: Callable[[str], None]) -> Entry:
@@ -21,7 +21,7 @@ def ship(manifest: Manifest, entry: Entry, bit: bytes, on_step: Callable[[str], 
     on_step("Running the self-test on the decoded bits")
     with (
         SimulatedBoard(model, configuration) as board,
-        Device(Connection(open_link(board.udp_url or board.serial_port), TIMEOUT)) as device,
+        Device(Connection(open_link(board.udp_url or board.serial_port), SIMULATED_TIMEOUT)) as device,
     ):
         checks = device.selftest()
     if failed := [check for check in checks if not check.passed]:

@@ -23,6 +23,7 @@ from pqsample_gateware.spec.protocol import (
 from .links.base import Link, LinkError, Write
 
 TIMEOUT = 4.0  # seconds without a good reply, after which a link is dead
+SIMULATED_TIMEOUT = 20.0  # a dead simulation is noticed at once, so silence only means a busy machine
 SILENT_TRIES = 8
 NOISY_TRIES = 50
 MOST_REFUSALS = 200
@@ -99,6 +100,8 @@ class Channel:
         self._acknowledged = 0
         self._identify()
         self.status, _ = self._frame(None, Region.OUTPUT, 0, 0)
+        if self.status.simulated:
+            self._timeout = SIMULATED_TIMEOUT
 
     def abort(self, kind: Kind = Kind.ABORT) -> None:
         """Take charge of the device, and wipe whatever it was doing."""

@@ -14,11 +14,11 @@ from pqsample_gateware.spec.cores import OWN, Core
 from pqsample_gateware.spec.errors import DeviceError, InputError
 
 from ..files.output import check_output
+from .channel import SIMULATED_TIMEOUT
 from .connection import Connection
 from .links.address import open_link
 from .links.base import Link
 
-TIMEOUT = 20.0  # seconds; its death is noticed at once, so silence only means a busy machine
 TIMED_GRACE = 120.0  # seconds; a request repeated because the machine is busy would count in the rate
 
 
@@ -59,7 +59,7 @@ class Simulator:
         link = open_link(address)
         if self._vcd or any(core.name == OWN for core in configuration.image.cores):
             _watch(link, board)
-        connection = self._resources.enter_context(closing(Connection(link, TIMEOUT)))
+        connection = self._resources.enter_context(closing(Connection(link, SIMULATED_TIMEOUT)))
         delay = UART_TURN_ROUND if address == board.serial_port else ETHERNET_ROUND_TRIP
         connection.delayed = partial(_delayed, board, link, delay)
         return connection

@@ -1,6 +1,7 @@
 import random
 import socket
 import sys
+from threading import Timer
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from litex.tools.remote.etherbone import EtherbonePacket
 
 import pqsample
+from pqsample.device import channel
 from pqsample.device.links.etherbone import parse_reply, read_datagram, write_datagram
 from pqsample_gateware.spec.protocol import ADDRESS, MAGIC, Region
 from support.relays import UdpRelay
@@ -133,7 +135,16 @@ def test_the_host_listens_on_the_boards_port(board):
             pqsample.connect(relay.name)
 
 
-def test_a_link_that_dies_ends_in_an_error(board):
+def test_a_served_simulation_may_be_silent_for_longer_than_a_board(board, monkeypatch):
+    monkeypatch.setattr(channel, "SILENT_TRIES", 1)
+    with UdpRelay(board.udp_url) as relay, pqsample.connect(relay.name) as device:
+        relay.dead = True
+        Timer(channel.TIMEOUT + 2, setattr, [relay, "dead", False]).start()
+        assert np.array_equal(device.sample("cdt", "cc"), pqsample.model("cdt", "cc"))
+
+
+def test_a_link_that_dies_ends_in_an_error(board, monkeypatch):
+    monkeypatch.setattr(channel, "SIMULATED_TIMEOUT", channel.TIMEOUT)
     with UdpRelay(board.udp_url) as relay, pqsample.connect(relay.name) as device:
         pieces = device.stream("cdt", "cc", 10**9)
         next(pieces)
