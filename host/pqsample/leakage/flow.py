@@ -12,6 +12,8 @@ Values = dict[int, int]
 
 def _forced(gate: Gate, values: Values) -> int | None:
     """A gate's output, if the ``values`` that are known settle it."""
+    if gate.kind is Kind.MIX:  # a memory's has thousands of inputs, and is asked again for each
+        return None
     known = [values.get(net) for net in gate.inputs]
     match gate.kind:
         case Kind.AND | Kind.OR:

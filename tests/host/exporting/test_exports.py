@@ -140,7 +140,7 @@ def test_verilator_runs_the_bench(tmp_path, words):
         "verilator",
         "--binary",
         "-MAKEFLAGS",
-        "OPT_FAST=-O0 OPT_GLOBAL=-O0",
+        "OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0",
         "-o",
         "testbench",
         "core.v",
