@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pqsample.api import Device
+from pqsample.device.channel import SIMULATED_TIMEOUT
 from pqsample.device.connection import Connection
 from pqsample.device.links.address import open_link
-from pqsample.device.simulator import TIMEOUT
 from pqsample_boards.configuration import Configuration
 from pqsample_boards.flow.design import Design
 from pqsample_boards.images import custom_image, image_with
@@ -45,5 +45,5 @@ def device_with(core: Core) -> Iterator[Device]:
     design = _design(configuration)
     with SimulatedBoard(compile_design(design, design.verilog), configuration) as board:
         link = open_link(board.udp_url or board.serial_port)
-        with Device(Connection(link, TIMEOUT)) as device:
+        with Device(Connection(link, SIMULATED_TIMEOUT)) as device:
             yield device
