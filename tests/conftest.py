@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from hypothesis import settings
 from migen.fhdl import tracer
@@ -10,6 +12,8 @@ from support.boards import serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A design or a netlist is millions of lasting objects, which the collector would search again and again.
+gc.set_threshold(200_000)
 
 
 def pytest_addoption(parser):

@@ -8,6 +8,7 @@ from litex.soc.interconnect import wishbone
 from migen import Cat, ClockDomain, ClockDomainsRenamer, If, Instance, Signal
 from migen.genlib.cdc import MultiReg
 
+from pqsample_gateware.naming import unguessed
 from pqsample_gateware.soc.controller import Controller
 from pqsample_gateware.soc.ethernet import MII_CLOCK_HZ, EthernetLink
 from pqsample_gateware.soc.uart import UartLink
@@ -195,7 +196,8 @@ class Soc(LiteXModule):
 
 def elaborate(configuration: Configuration) -> Design:
     """The one Verilog text that both the simulated board and the bitstream are made from."""
-    soc = Soc(configuration)
+    with unguessed():
+        soc = Soc(configuration)
     verilog = emit(soc, TOP, soc.ports.inputs, soc.ports.outputs)
     verilog += "".join(module.verilog() for module in soc.controller.datapath.foreign)
     phy_clocks = tuple(name for name in soc.clocks if name.startswith("eth_"))

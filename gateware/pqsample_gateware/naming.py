@@ -18,7 +18,7 @@ _TRACE_BACK = tracer.trace_back
 
 @contextmanager
 def unguessed() -> Iterator[None]:
-    """Spare Migen that guess, which is slow for the many signals that lowering makes deep in the stack."""
+    """Spare Migen that guess, which is slow for signals that are made deep in the stack."""
     tracer.trace_back = lambda name=None: [(name or "local", 0)]
     try:
         yield

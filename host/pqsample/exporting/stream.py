@@ -6,6 +6,7 @@ from pqsample_gateware.engine import Engine, make_engine
 from pqsample_gateware.export.axi import AxiCore
 from pqsample_gateware.export.origins import Origins
 from pqsample_gateware.masking.keccak import MaskedKeccak
+from pqsample_gateware.naming import unguessed
 from pqsample_gateware.prng.keccak import Keccak
 from pqsample_gateware.spec.cores import SAMPLE_BITS
 
@@ -26,7 +27,7 @@ class StreamCore:
         self.plan = plan = make_plan(name, parameters)
         self.limits = limits = limits_of(plan)
         origins = Origins()
-        with origins.recording():
+        with origins.recording(), unguessed():
             self.engine = engine = make_engine(plan.entry.core)
             self.wiring = wiring = plan.wiring(engine)
             core = AxiCore(engine, wiring, limits)
