@@ -16,7 +16,7 @@ from .device.connection import Connection
 from .files.output import write_samples
 
 HOST_BYTES = 1 << 22
-HELP_TRIES = 5
+TRIES = 5
 # Bits a sample, and samples a seed if there are many seeds. `cdt` comes first.
 HOST_CASES = ((6, None), (1, None), (32, None), (6, 1024), (6, 64))
 
@@ -39,7 +39,7 @@ class HostRate:
 
 @dataclass(frozen=True)
 class HostRates:
-    """``npy`` has a rate for each of ``HOST_CASES``. The times of ``--help`` are the best of five."""
+    """``npy`` has a rate for each of ``HOST_CASES``. Every figure is the best of five tries."""
 
     npy: tuple[HostRate, ...]
     help_seconds: float
@@ -65,8 +65,12 @@ def etherbone_row_rates() -> dict[int, LinkRate]:
 
 
 def host_rates() -> HostRates:
-    walls, cpus = zip(*(_time_help() for _ in range(HELP_TRIES)), strict=True)
-    return HostRates(tuple(host_rate(width, row) for width, row in HOST_CASES), min(walls), min(cpus))
+    walls, cpus = zip(*(_time_help() for _ in range(TRIES)), strict=True)
+    npy = (
+        max((host_rate(*case) for _ in range(TRIES)), key=lambda rate: rate.cpu_bytes_per_second)
+        for case in HOST_CASES
+    )
+    return HostRates(tuple(npy), min(walls), min(cpus))
 
 
 def host_rate(width: int, row: int | None = None, size: int = HOST_BYTES) -> HostRate:

@@ -64,16 +64,17 @@ class Unpacker:
         end = min(8 * len(data) // width, first + self._left)
         self._left -= end - first
         self._spare, self._given = data[end // 8 * width :], end % 8
-        starts, shifts = _places(width, window, 1 << end.bit_length())
+        starts, up, down = _places(width, window, 1 << end.bit_length())
         windows = np.ndarray(len(data), window, data + bytes(8), strides=(1,))
         samples = windows.take(starts[first:end])
-        samples <<= shifts[first:end]
-        samples >>= 8 * window.itemsize - width
+        samples <<= up[first:end]
+        samples >>= down
         return samples.astype(np.int32, copy=False)
 
 
 @lru_cache(maxsize=64)
-def _places(width: int, window: np.dtype[Any], count: int) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """The byte in which each sample starts, and the shift that takes it to the top of a window from there."""
+def _places(width: int, window: np.dtype[Any], count: int) -> tuple[NDArray[Any], ...]:
+    """The byte in which each sample starts, its shift from there to a window's top, and the one back down."""
     bits = width * np.arange(count, dtype=np.intp)
-    return bits // 8, (8 * window.itemsize - width - bits % 8).astype(window)
+    down = np.array(8 * window.itemsize - width, window)  # NumPy would convert an int again for every job
+    return bits // 8, (down - bits % 8).astype(window), down
