@@ -67,7 +67,9 @@ def blocks(figures: Figures) -> list[str]:
             f"""The CDT is `benchmarks/cdt.c`: sigma 3.33 at 64 bits, each input compared with every row.
             It is built for AVX-512, for AVX2 and for any CPU. The widest that the machine can run is checked
             against the reference model and then timed{machine}, by the best of five tries of process CPU
-            time. The tests run each form that the CPU can.""",
+            time. Of the CPUs that have run this benchmark, the one that is fastest with AES gives the
+            figures; a slower one replaces them only with `--force`.
+            The tests run each form that the CPU can.""",
             _QUOTED_FROM,
             """A newer CPU is faster. In a separate measurement, which this benchmark does not repeat, one
             Zen 5 core gave 1,392 million for the CDT with AVX-512 and AES, 217 to 350 with SHAKE, 495 for the

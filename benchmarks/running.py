@@ -62,10 +62,14 @@ def measure(rows: Iterable[Row], store: Store, force: bool, notify: Notify) -> d
             notify(f"{row.name}: left to another run, which is measuring it")
             continue
         try:
-            origin = row.origin()
-            if reason := "forced" if force else why_stale(origin, store.read().get(row.name)):
+            origin, stored = row.origin(), store.read().get(row.name)
+            if reason := "forced" if force else why_stale(origin, stored):
                 notify(f"{row.name}: {reason}")
-                store.put(row.name, row.measure(lambda step: notify(f"  {step}")) | {"origin": origin})
+                measured = row.measure(lambda step: notify(f"  {step}"))
+                if stored and not force and row.outranks(stored, measured):
+                    notify("  this machine is slower, so the stored figures stand; --force replaces them")
+                else:
+                    store.put(row.name, measured | {"origin": origin})
         except Exception as error:  # whatever stops one row, an hour's queue behind it must go on
             failures[row.name] = describe(error)
             notify(f"{row.name} failed: {failures[row.name]}")

@@ -100,6 +100,10 @@ class Software(Row):
     def origin(self) -> None:
         return None
 
+    def outranks(self, stored: Record, measured: Record) -> bool:
+        """The fastest CPU is the peer. A run on a slow one must not turn a loss of ours into a win."""
+        return bool(stored.get("aes", 0) > measured.get("aes", 0))
+
     def measure(self, notify: Notify) -> Record:
         kernels = ((name, Kernel(*build)) for name, build in reversed(BUILDS.items()))
         name, kernel = next(each for each in kernels if each[1].is_supported)

@@ -30,6 +30,10 @@ class Row(ABC):
     @abstractmethod
     def measure(self, notify: Notify) -> Record: ...
 
+    def outranks(self, stored: Record, measured: Record) -> bool:
+        """Whether the stored figures should stand in spite of new ones."""
+        return False
+
 
 def lock(name: str) -> FileLock:
     folder = cache_folder() / "bench"

@@ -37,6 +37,8 @@ REASONS = {
     "firehose": "it needs 76 lanes at 133 MHz. They fit, but they take 97%"
     " of the slices, and the router runs out of wires.",
     "keccak LUTs": "how many small LUTs come to share a site depends on the placement.",
+    "host short": "each seed is a job, and a job costs the host's Python about as long as it costs the link."
+    " A faster CPU keeps up.",
 }
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {

@@ -7,6 +7,7 @@ from pqsample_boards.images import CDT
 
 from . import boards, digests
 from .markdown import NOT_MEASURED, millions, number, prose, ratio, table
+from .software import processor
 from .store import Figures, Notify, Record, Row
 
 # With the SoC, these decide how many cycles an exchange takes.
@@ -33,7 +34,7 @@ class Host(Row):
         return None
 
     def measure(self, notify: Notify) -> Record:
-        return asdict(rates.host_rates())
+        return asdict(rates.host_rates()) | {"processor": processor()}
 
 
 def delivered(figures: Figures, row: int | None) -> float | None:
@@ -65,8 +66,9 @@ def blocks(figures: Figures) -> list[str]:
         prose("""The links are timed in the simulated board's own cycles, with a turn-round added to every
             exchange, for `cdt`'s samples packed to their width."""),
         table(["Link", "Turn-round, ms", "MB/s", "Of the line rate", "Million samples/s"], links),
-        prose("""The host decodes recorded frames, checks them and writes `.npy`, on the CPU that timed the
-            CDT, by its process's CPU time. Beside it is what Etherbone delivers of the same work; short rows
-            are slower on both, since each seed is a job."""),
+        prose(f"""The host decodes recorded frames, checks them and writes `.npy`. Its figures are the best
+            of five tries of process CPU time ({figures[Host()].get("processor", NOT_MEASURED)}). Beside them
+            is what Etherbone delivers of the same work; short rows are slower on both, since each seed is a
+            job."""),
         table(["Host", "Million samples/s", "MB/s", "Etherbone, MB/s"], host or [[NOT_MEASURED, "", "", ""]]),
     ]

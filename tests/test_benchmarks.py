@@ -139,6 +139,16 @@ def test_a_number_keeps_three_digits(value):
     assert float(number(value).replace(",", "")) == pytest.approx(value, rel=0.0051)
 
 
+@pytest.mark.parametrize(
+    ("rate", "force", "stands"), [(200, False, 500), (900, False, 900), (200, True, 200)]
+)
+def test_a_slower_cpu_replaces_a_faster_one_only_if_forced(rate, force, stands, store, monkeypatch):
+    for each, forced in (500, False), (rate, force):
+        monkeypatch.setattr(software.Software, "measure", lambda *_, each=each: {"aes": each})
+        assert not measure(store, software.Software(), force=forced)
+    assert store.read()["cpu/cdt"]["aes"] == stands
+
+
 def test_a_row_is_measured_again_only_if_stale_or_forced(store):
     row = Counted()
     measure(store, row, row)
